@@ -1,0 +1,119 @@
+package state
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"syscall"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/natefinch/atomic"
+)
+
+const (
+	lockPoll = 5 * time.Millisecond
+	lockWait = time.Minute // longer than the refresh that another process may be waiting on
+)
+
+func (s *Store) path() string { return filepath.Join(s.dir, "state.json") }
+
+// Hold takes the person's sign-in for the caller alone, across processes, until
+// release is called. A rotating refresh token can be spent once, so a refresh
+// reads, spends and saves it under one hold. Other people are not held up.
+func (s *Store) Hold(ctx context.Context, address, person string) (release func(), err error) {
+	sum := sha256.Sum256([]byte(address + "\x00" + person))
+	return s.lock(ctx, fmt.Sprintf("%x", sum[:8]))
+}
+
+func (s *Store) lock(ctx context.Context, name string) (release func(), err error) {
+	if s.dir == "" {
+		return nil, errors.New("there is no config folder to keep the state file in: set STREAMSIM_HOME")
+	}
+	dir := filepath.Join(s.dir, "locks")
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, s.unusable("write", err)
+	}
+	wait, cancel := context.WithTimeout(ctx, lockWait)
+	defer cancel()
+	lock := flock.New(filepath.Join(dir, name))
+	_, err = lock.TryLockContext(wait, lockPoll)
+	switch {
+	case err == nil:
+		return func() { _ = lock.Unlock() }, nil
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case wait.Err() != nil:
+		return nil, fmt.Errorf("another streamsim has kept the state file %s locked for a minute: end it and try again", s.path())
+	}
+	return nil, s.unusable("lock", err)
+}
+
+// read needs no lock, because the file is only ever replaced whole.
+func (s *Store) read() (*document, error) {
+	if s.dir == "" {
+		return decode("", nil)
+	}
+	data, err := os.ReadFile(s.path())
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
+		return nil, s.unusable("read", err)
+	}
+	return decode(s.path(), data)
+}
+
+func (s *Store) update(change func(*document)) error {
+	release, err := s.lock(context.Background(), "state")
+	if err != nil {
+		return err
+	}
+	defer release()
+	doc, err := s.read()
+	if err != nil {
+		return err
+	}
+	change(doc)
+	doc.prune()
+	data, err := json.MarshalIndent(doc, "", "  ")
+	if err == nil {
+		err = replace(s.path(), append(data, '\n'))
+	}
+	if err != nil {
+		return s.unusable("write", err)
+	}
+	return nil
+}
+
+// replace puts data at path in one step. atomic.WriteFile would keep a loose
+// mode, and leave one more copy of the tokens behind for each killed process.
+func replace(path string, data []byte) error {
+	next := path + ".new"
+	_ = os.Remove(next)
+	f, err := os.OpenFile(next, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = f.Write(data)
+	if err = errors.Join(err, f.Sync(), f.Close()); err != nil {
+		return err
+	}
+	err = atomic.ReplaceFile(next, path)
+	// Windows refuses for as long as a reader has the file open.
+	for try := 0; err != nil && runtime.GOOS == "windows" && try < 200; try++ {
+		time.Sleep(lockPoll)
+		err = atomic.ReplaceFile(next, path)
+	}
+	return err
+}
+
+func (s *Store) unusable(verb string, err error) error {
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = cause.Err
+	}
+	return fmt.Errorf("cannot %s the state file %s (%w): set STREAMSIM_HOME to a folder of your own", verb, s.path(), err)
+}

@@ -1,0 +1,102 @@
+// Package state owns the state file: the sign-ins and retired tools that
+// outlast a run, keyed by server address and person.
+//
+// The file is versioned, readable by its owner alone, and replaced whole under
+// a lock. One that is damaged, or that a later release wrote, is reported and
+// left as it is. A Store is safe for use by many goroutines and processes.
+package state
+
+import (
+	"os"
+	"path/filepath"
+	"time"
+)
+
+// Store is the state file in one folder.
+type Store struct {
+	dir string // empty when the user has no config folder
+}
+
+// Open returns the store in dir, or for "" the one in $STREAMSIM_HOME, which
+// defaults to the user's config folder. It does no I/O.
+func Open(dir string) *Store {
+	if dir == "" {
+		dir = os.Getenv("STREAMSIM_HOME")
+	}
+	if dir == "" {
+		if config, err := os.UserConfigDir(); err == nil {
+			dir = filepath.Join(config, "streamsim")
+		}
+	}
+	return &Store{dir: dir}
+}
+
+// SignIn is what a person needs to go on calling a server without signing in again.
+type SignIn struct {
+	Issuer       string    `json:"issuer"`
+	TokenURL     string    `json:"tokenUrl"`
+	Resource     string    `json:"resource"`
+	Client       Client    `json:"client"`
+	AccessToken  string    `json:"accessToken"`
+	RefreshToken string    `json:"refreshToken,omitempty"`
+	Expires      time.Time `json:"expires,omitzero"` // in real time; zero if the server did not say
+	Scopes       []string  `json:"scopes,omitempty"`
+}
+
+// Client is the OAuth client that a sign-in was issued to.
+type Client struct {
+	ID          string   `json:"id"`
+	Secret      string   `json:"secret,omitempty"` // kept for a dynamic client only
+	AuthMethod  string   `json:"authMethod"`
+	RedirectURL string   `json:"redirectUrl"`
+	Dynamic     bool     `json:"dynamic,omitempty"`
+	Scopes      []string `json:"scopes,omitempty"` // what a dynamic client is limited to, if anything
+}
+
+// SignIn returns the person's stored sign-in, or nil.
+func (s *Store) SignIn(address, person string) (*SignIn, error) {
+	doc, err := s.read()
+	if err != nil {
+		return nil, err
+	}
+	return doc.entry(address, person).SignIn, nil
+}
+
+// SaveSignIn stores the person's sign-in, or removes it if in is nil.
+func (s *Store) SaveSignIn(address, person string, in *SignIn) error {
+	return s.update(func(doc *document) {
+		doc.entry(address, person).SignIn = in
+	})
+}
+
+// Retired returns the person's retired tools, each with the time it returns.
+func (s *Store) Retired(address, person string) (map[string]time.Time, error) {
+	doc, err := s.read()
+	if err != nil {
+		return nil, err
+	}
+	return doc.entry(address, person).Retired, nil
+}
+
+// Retire records that a tool is retired for the person until the given real time.
+func (s *Store) Retire(address, person, tool string, until time.Time) error {
+	return s.update(func(doc *document) {
+		e := doc.entry(address, person)
+		if e.Retired == nil {
+			e.Retired = map[string]time.Time{}
+		}
+		e.Retired[tool] = until.UTC()
+	})
+}
+
+// Reset brings back the person's retired tools, or everyone's if person is "",
+// and returns how many came back.
+func (s *Store) Reset(address, person string) (int, error) {
+	doc, err := s.read()
+	if err != nil || doc.reset(address, person) == 0 {
+		return 0, err
+	}
+	var count int
+	err = s.update(func(doc *document) { count = doc.reset(address, person) })
+	return count, err
+}
