@@ -1,0 +1,113 @@
+// Package gates owns the answer to "may this call leave?": from a tool's
+// annotations and the streamline's policy it says run, ask or refuse. It does
+// no I/O.
+package gates
+
+import (
+	"github.com/streamsim/streamsim/internal/event"
+	"github.com/streamsim/streamsim/internal/value"
+	"github.com/streamsim/streamsim/streamline"
+)
+
+// Class is the row of the gate table that a tool's annotations put it in.
+type Class int
+
+// The classes.
+const (
+	Unannotated Class = iota
+	ReadOnly
+	Write
+	Destructive
+)
+
+// Classify reads a listed tool's annotations. A hint that is not a boolean
+// counts as absent, except that a doubtful destructiveHint is taken as true.
+func Classify(definition value.Value) Class {
+	annotations := definition.Get("annotations")
+	readOnly, destructive := annotations.Get("readOnlyHint"), annotations.Get("destructiveHint")
+	switch {
+	case destructive.Exists() && destructive.Kind() != value.Null && !destructive.IsFalse():
+		return Destructive
+	case readOnly.IsTrue():
+		return ReadOnly
+	case destructive.IsFalse():
+		return Write
+	case readOnly.IsFalse():
+		return Destructive // MCP's default for destructiveHint is true
+	default:
+		return Unannotated
+	}
+}
+
+// Verdict is what happens to a call, from the loosest to the tightest.
+type Verdict int
+
+// The verdicts.
+const (
+	Run Verdict = iota
+	Ask
+	Refuse
+)
+
+// Decision is a tool's gate.
+type Decision struct {
+	Class   Class
+	Verdict Verdict
+	// Why gives the verdict's reason in a few words.
+	Why string
+	// Code is a refusal's event code.
+	Code string
+	// Preview names the read-only tool whose result the gate shows.
+	Preview string
+	// Direct is set where a button, chip or scan may call the tool.
+	Direct bool
+	// Submit is set for a form's submit tool, which the model is never offered.
+	Submit bool
+}
+
+// Offered reports whether the model may call the tool.
+func (d Decision) Offered() bool { return d.Verdict != Refuse && !d.Submit }
+
+// table is the verdict before any policy.
+var table = [...]struct {
+	personal, managed Verdict
+	why               string
+}{
+	ReadOnly:    {Run, Run, "read-only"},
+	Write:       {Run, Run, "a write that is not destructive"},
+	Destructive: {Ask, Ask, "marked destructive"},
+	Unannotated: {Ask, Refuse, "no annotations"},
+}
+
+// Decide returns the gate of a tool, as a server listed it.
+func Decide(s *streamline.Streamline, server string, definition value.Value) Decision {
+	name, class := definition.Get("name").Str(), Classify(definition)
+	rule, named := s.Rule(server, name)
+	d := Decision{
+		Class:   class,
+		Verdict: table[class].personal,
+		Why:     table[class].why,
+		Preview: rule.Preview,
+		Direct:  streamline.Any(s.Direct, server, name),
+		Submit:  s.Submits(server, name),
+	}
+	if class == Destructive && !definition.Get("annotations").Get("destructiveHint").Exists() {
+		d.Why = "a write with no destructiveHint, which MCP takes as destructive"
+	}
+	switch {
+	case s.Admit != nil && !d.Submit && !streamline.Any(s.Admit, server, name):
+		d.Verdict, d.Code, d.Why = Refuse, event.CodeNotOffered, "tools.admit leaves it out"
+	case rule.Gate == streamline.Deny:
+		d.Verdict, d.Code, d.Why = Refuse, event.CodeDenied, "the policy denies it"
+	case s.Managed && !named && table[class].managed == Refuse:
+		d.Verdict, d.Code = Refuse, event.CodeNotOffered
+		d.Why += ", and a managed streamline needs a policy that names it"
+	case rule.Gate == streamline.Confirm && d.Verdict == Run:
+		d.Verdict, d.Why = Ask, "the policy says confirm"
+	case rule.Gate == streamline.Auto && class == Unannotated:
+		d.Verdict, d.Why = Run, "no annotations, and the policy says auto"
+	case rule.Gate == streamline.Auto && class == Destructive:
+		d.Why += ", which no policy can loosen"
+	}
+	return d
+}

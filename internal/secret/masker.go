@@ -1,0 +1,211 @@
+// Package secret owns the only masker, and the test for a name that looks like
+// a secret's.
+package secret
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/streamsim/streamsim/internal/value"
+)
+
+// Mask stands in for a secret, whatever its length.
+const Mask = "••••"
+
+const (
+	// minLength is the shortest value that is looked for in text. A shorter one
+	// would hide every 1 and "no", and is masked by position alone.
+	minLength = 3
+	// longLength is the length from which a value is no coincidence, and is
+	// masked inside a longer token too.
+	longLength = 16
+)
+
+// Masker hides known secrets in text. Its zero value is ready, a nil Masker
+// hides nothing, and it is safe for concurrent use. Masking takes time in
+// proportion to the text, however many secrets there are.
+type Masker struct {
+	filled atomic.Bool
+
+	mu      sync.RWMutex
+	secrets map[string]struct{}
+	lengths map[uint32][]int // of the secrets with these first bytes, longest first
+	starts  [1 << 10]uint64  // one bit for each hash of first bytes
+}
+
+func head(s string) uint32 { return uint32(s[0])<<16 | uint32(s[1])<<8 | uint32(s[2]) }
+
+func bit(head uint32) (word uint32, mask uint64) {
+	hash := head * 2654435761 >> 16
+	return hash >> 6, 1 << (hash & 63)
+}
+
+// Add makes text a secret, in the spellings that a server is likely to echo.
+func (m *Masker) Add(text string) {
+	text = strings.TrimSpace(text)
+	if len(text) < minLength || text == Mask {
+		return
+	}
+	quoted := value.NewString(text).String()
+	spellings := []string{text, quoted[1 : len(quoted)-1], url.QueryEscape(text), url.PathEscape(text)}
+	if digits := separators.Replace(text); len(digits) >= 8 && strings.Trim(digits, "0123456789") == "" {
+		spellings = append(spellings, digits)
+	}
+
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.secrets == nil {
+		m.secrets, m.lengths = map[string]struct{}{}, map[uint32][]int{}
+	}
+	for _, s := range spellings {
+		m.secrets[s] = struct{}{}
+		h := head(s)
+		if at, found := slices.BinarySearchFunc(m.lengths[h], len(s), func(a, b int) int { return b - a }); !found {
+			m.lengths[h] = slices.Insert(m.lengths[h], at, len(s))
+		}
+		word, mask := bit(h)
+		m.starts[word] |= mask
+	}
+	m.filled.Store(true)
+}
+
+var separators = strings.NewReplacer("-", "", " ", "")
+
+// AddValue makes a secret of every string and number in v.
+func (m *Masker) AddValue(v value.Value) {
+	for _, leaf := range v.Leaves() {
+		if leaf.Kind() == value.String || leaf.Kind() == value.Number {
+			m.Add(leaf.Text())
+		}
+	}
+}
+
+// Empty reports whether there is nothing to hide.
+func (m *Masker) Empty() bool { return m == nil || !m.filled.Load() }
+
+// Text returns s with each secret that stands as a whole token masked.
+func (m *Masker) Text(s string) string {
+	if m.Empty() {
+		return s
+	}
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	return m.text(s)
+}
+
+func (m *Masker) text(s string) string {
+	var out strings.Builder
+	done := 0 // s[:done] is written or masked
+	for i := 0; i+minLength <= len(s); i++ {
+		h := head(s[i:])
+		if word, mask := bit(h); m.starts[word]&mask == 0 {
+			continue
+		}
+		end := m.match(s, i, m.lengths[h])
+		if end <= done {
+			continue
+		}
+		if i >= done { // else it overlaps the last secret, whose mask covers both
+			out.WriteString(s[done:i])
+			out.WriteString(Mask)
+		}
+		done = end
+	}
+	if done == 0 {
+		return s
+	}
+	out.WriteString(s[done:])
+	return out.String()
+}
+
+// match returns the end of the longest secret at s[i:], or 0.
+func (m *Masker) match(s string, i int, lengths []int) int {
+	for _, n := range lengths {
+		if i+n > len(s) {
+			continue
+		}
+		if _, ok := m.secrets[s[i:i+n]]; ok && (n >= longLength || startsToken(s, i) && isBoundary(s, i+n)) {
+			return i + n
+		}
+	}
+	return 0
+}
+
+// startsToken also looks past an escape, as in \n1234 and %201234.
+func startsToken(s string, i int) bool {
+	return isBoundary(s, i) || i >= 2 && s[i-2] == '\\' || i >= 3 && s[i-3] == '%' || i >= 6 && s[i-6:i-4] == `\u`
+}
+
+func isBoundary(s string, i int) bool {
+	before, _ := utf8.DecodeLastRuneInString(s[:i])
+	after, _ := utf8.DecodeRuneInString(s[i:])
+	return !inToken(before) || !inToken(after)
+}
+
+// inToken leaves out the scripts that are written without spaces.
+func inToken(r rune) bool {
+	return unicode.IsDigit(r) || r < 0x0E00 && unicode.IsLetter(r)
+}
+
+// Value returns v with its strings, numbers and keys masked. A masked number
+// becomes a string.
+func (m *Masker) Value(v value.Value) value.Value {
+	if m.Empty() {
+		return v
+	}
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	return m.value(v)
+}
+
+func (m *Masker) value(v value.Value) value.Value {
+	if v.Kind() == value.String || v.Kind() == value.Number {
+		if masked := m.text(v.Text()); masked != v.Text() {
+			return value.NewString(masked)
+		}
+		return v
+	}
+	v = v.Map(func(_ string, _ int, child value.Value) value.Value { return m.value(child) })
+	// A secret that is a common word must not rename "name" or "code", so only a
+	// key with more than letters in it is looked at.
+	hides := func(key string) bool {
+		return m.text(key) != key && (len(key) >= longLength || strings.ContainsAny(key, "0123456789"))
+	}
+	if !slices.ContainsFunc(v.Keys(), hides) {
+		return v
+	}
+	members := make([]value.Member, 0, v.Len())
+	for key, member := range v.Members() {
+		if hides(key) {
+			key = value.Field(m.text(key), "", len(members))
+		}
+		members = append(members, value.Member{Key: key, Value: member})
+	}
+	return value.NewObject(members...)
+}
+
+// Cover masks by position: it returns v with every scalar replaced by Mask.
+func Cover(v value.Value) value.Value {
+	if v.IsScalar() {
+		return value.NewString(Mask)
+	}
+	return v.Map(func(_ string, _ int, child value.Value) value.Value { return Cover(child) })
+}
+
+// CoverKeys covers the members, at any depth, that have one of the keys.
+func CoverKeys(v value.Value, keys []string) value.Value {
+	if len(keys) == 0 {
+		return v
+	}
+	return v.Map(func(key string, _ int, child value.Value) value.Value {
+		if slices.Contains(keys, key) {
+			return Cover(child)
+		}
+		return CoverKeys(child, keys)
+	})
+}

@@ -1,0 +1,95 @@
+package streamline
+
+import (
+	"slices"
+	"strings"
+)
+
+// Pattern picks tools by "tool" or "server/tool", where * stands for any text.
+type Pattern string
+
+// Matches reports whether the pattern picks a server's tool.
+func (p Pattern) Matches(server, tool string) bool {
+	if wildcard(string(p), tool) {
+		return true
+	}
+	ofServer, ofTool, qualified := strings.Cut(string(p), "/")
+	return qualified && wildcard(ofServer, server) && wildcard(ofTool, tool)
+}
+
+// wildcard is not path.Match, for which a tool's name could hold "/", "[" or "\".
+func wildcard(pattern, name string) bool {
+	prefix, pattern, more := strings.Cut(pattern, "*")
+	name, ok := strings.CutPrefix(name, prefix)
+	if !ok || !more {
+		return ok && name == ""
+	}
+	for {
+		var part string
+		if part, pattern, more = strings.Cut(pattern, "*"); !more {
+			return strings.HasSuffix(name, part)
+		}
+		if _, name, ok = strings.Cut(name, part); !ok {
+			return false
+		}
+	}
+}
+
+// Any reports whether one of the patterns picks a server's tool.
+func Any(patterns []Pattern, server, tool string) bool {
+	return slices.ContainsFunc(patterns, func(p Pattern) bool { return p.Matches(server, tool) })
+}
+
+// Rule returns the first policy rule that matches a server's tool.
+func (s *Streamline) Rule(server, tool string) (Rule, bool) {
+	for _, rule := range s.Policy {
+		if rule.Match.Matches(server, tool) {
+			return rule, true
+		}
+	}
+	return Rule{}, false
+}
+
+// Submits reports whether a server's tool takes a configured form's values.
+func (s *Streamline) Submits(server, tool string) bool {
+	for _, form := range s.Forms {
+		if form.Submit != "" && Pattern(form.Submit).Matches(server, tool) {
+			return true
+		}
+	}
+	return false
+}
+
+// People returns everyone whom a server names. The first is the default.
+func (s *Streamline) People() []string {
+	var names []string
+	for _, server := range s.Servers {
+		for _, person := range server.People {
+			if !slices.Contains(names, person.Name) {
+				names = append(names, person.Name)
+			}
+		}
+	}
+	if names == nil {
+		return []string{DefaultPerson}
+	}
+	return names
+}
+
+// Person returns how someone signs in to the server, which need not name them.
+func (s *Server) Person(name string) Person {
+	for _, person := range s.People {
+		if person.Name == name {
+			return person
+		}
+	}
+	return Person{Name: name}
+}
+
+// Address returns the server's URL or command line.
+func (s *Server) Address() string {
+	if s.URL != "" {
+		return s.URL
+	}
+	return strings.Join(s.Command, " ")
+}
