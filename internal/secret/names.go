@@ -1,0 +1,129 @@
+package secret
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// A name says what its value is in its last words: userPassword is a password,
+// and passwordPolicy is a policy. These tables hold words in lower case, with
+// a space on both sides.
+const (
+	// secretNouns are secrets whatever comes before them. A noun of several
+	// words is run together.
+	secretNouns = " password passwords passwd passphrase passcode secret apikey apikeys credential credentials" +
+		" ssn socialsecurity socialsecuritynumber socialsecurityno socialinsurancenumber nationalinsurancenumber" +
+		" nationalid nationalidnumber itin taxpayerid passport passportid" +
+		" dob dateofbirth birthdate birthday maidenname securityanswer" +
+		" driverslicense driverslicence driverlicense driverlicence drivinglicense drivinglicence" +
+		" licensenumber licencenumber licenseno licenceno dlnumber" +
+		" cardnumber cardno cardnum ccnumber ccnum creditcard debitcard cardpan cvv cvc securitycode" +
+		" cardexpiry cardexpiration cardverification bankaccountnumber" +
+		" otp totp mfacode facode twofactorcode recoverycode mnemonic seedphrase recoveryphrase" +
+		" authorization bearer jwt cookie cookies privatekey secretkey accesskey" +
+		" accesstoken refreshtoken authtoken apitoken clientsecret "
+
+	// wrappers may follow a secret's noun without changing what it is.
+	wrappers = " value number num no code text string plain plaintext raw digits last four confirm confirmation" +
+		" again repeat new old current header base b pem hex json input day month year date "
+
+	// questions start a name that asks about a secret and does not hold one.
+	questions = " has is use uses include includes require requires show hide mask redact with without allow" +
+		" enable disable need needs skip generate remember send force should max min "
+
+	// A token or a key is a credential only after one of these words...
+	credentialKinds = " api access refresh auth authentication authorization bearer oauth session id secret private" +
+		" personal bot jwt security signing encryption master license licence subscription ssh admin service" +
+		" github gitlab gh slack stripe openai anthropic aws npm "
+	// ...or, in a variable or a header, after any word but these.
+	plainKinds = " page next prev previous continuation pagination cursor sync progress idempotency public" +
+		" publishable sort primary foreign partition cache project issue routing object group dedupe "
+
+	// A PIN or an income is something else after one of these words.
+	otherPins    = " map gpio location drop digital analog output input led board version postal to "
+	otherIncomes = " operating median average total taxable interest fixed other comprehensive "
+)
+
+// LooksSecret reports whether the name of an argument, a form field, a header
+// or an environment variable, in any naming style, says that it holds a secret.
+func LooksSecret(name string) bool {
+	words := Words(name)
+	if len(words) > 1 && in(questions, words[0]) || name == "PWD" {
+		return false
+	}
+	setting := name == strings.ToUpper(name) || len(words) > 1 && words[0] == "x"
+	if i := slices.IndexFunc(words, func(w string) bool { return w == "for" || w == "of" }); i > 0 && endsSecret(words[:i], setting) {
+		return true
+	}
+	return endsSecret(words, setting)
+}
+
+func endsSecret(words []string, setting bool) bool {
+	for ; len(words) > 0; words = words[:len(words)-1] {
+		if endsInNoun(words, setting) {
+			return true
+		}
+		last := words[len(words)-1]
+		if !in(wrappers, last) || len(words) > 1 && !wraps(words[len(words)-2], last) {
+			break
+		}
+	}
+	return false
+}
+
+// wraps knows that a password's date is when it changed, and that an
+// authorization code is as often a payment's approval.
+func wraps(noun, wrapper string) bool {
+	if in(" day month year date ", wrapper) {
+		return in(" dob birth birthdate birthday expiry expiration ", noun)
+	}
+	return noun != "authorization" || wrapper == "header" || wrapper == "value"
+}
+
+func endsInNoun(words []string, setting bool) bool {
+	last, before := words[len(words)-1], ""
+	if len(words) > 1 {
+		before = words[len(words)-2]
+	}
+	switch last {
+	case "token", "key":
+		return in(credentialKinds, before) || before == "" && last == "token" || setting && before != "" && !in(plainKinds, before)
+	case "pin":
+		return !in(otherPins, before)
+	case "income":
+		return !in(otherIncomes, before)
+	case "pwd":
+		return true
+	case "pass", "pat", "auth":
+		return setting && before != "" || last == "pass" && in(" user db smtp admin ", before)
+	}
+	noun := ""
+	for i := len(words) - 1; i >= max(0, len(words)-4); i-- {
+		if noun = words[i] + noun; in(secretNouns, noun) {
+			return true
+		}
+	}
+	return strings.HasSuffix(last, "password") // PGPASSWORD
+}
+
+func in(table, word string) bool { return word != "" && strings.Contains(table, " "+word+" ") }
+
+// Words splits a name in any naming style into its words, in lower case.
+// Digits and punctuation only part words.
+func Words(name string) []string {
+	words := make([]string, 0, 4)
+	for field := range strings.FieldsFuncSeq(name, func(r rune) bool { return !unicode.IsLetter(r) }) {
+		start := 0
+		for i := 1; i < len(field); i++ {
+			// A capital starts a word after a small letter (apiKey), or before one (APIKey).
+			if isUpper(field[i]) && (!isUpper(field[i-1]) || i+1 < len(field) && !isUpper(field[i+1])) {
+				words, start = append(words, strings.ToLower(field[start:i])), i
+			}
+		}
+		words = append(words, strings.ToLower(field[start:]))
+	}
+	return words
+}
+
+func isUpper(b byte) bool { return 'A' <= b && b <= 'Z' }
