@@ -53,8 +53,11 @@ func (m *Masker) Add(text string) {
 	}
 	quoted := value.NewString(text).String()
 	spellings := []string{text, quoted[1 : len(quoted)-1], url.QueryEscape(text), url.PathEscape(text)}
-	if digits := separators.Replace(text); len(digits) >= 8 && strings.Trim(digits, "0123456789") == "" {
+	if digits := strings.NewReplacer("-", "", " ", "").Replace(text); len(digits) >= 8 && strings.Trim(digits, "0123456789") == "" {
 		spellings = append(spellings, digits)
+	}
+	if grouped := value.Loose(text).Grouped(0, 0); len(grouped) > len(text) {
+		spellings = append(spellings, grouped)
 	}
 
 	m.mu.Lock()
@@ -73,8 +76,6 @@ func (m *Masker) Add(text string) {
 	}
 	m.filled.Store(true)
 }
-
-var separators = strings.NewReplacer("-", "", " ", "")
 
 // AddValue makes a secret of every string and number in v.
 func (m *Masker) AddValue(v value.Value) {

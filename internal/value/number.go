@@ -15,9 +15,9 @@ func isNumber(text string) bool {
 		jsontext.Value(text).IsValid()
 }
 
-// asNumber reads a number as people type it (+5, 007, .5, 5.) and keeps its
+// AsNumber reads a number as people type it (+5, 007, .5, 5.) and keeps its
 // digits.
-func asNumber(text string) (Value, bool) {
+func AsNumber(text string) (Value, bool) {
 	text = strings.TrimSpace(text)
 	if !isNumber(text) && strings.ContainsAny(text, "0123456789") {
 		sign := ""
@@ -78,4 +78,32 @@ func Compare(a, b Value) (int, bool) {
 		return cmp.Compare(x.sign, y.sign), true
 	}
 	return x.sign * cmp.Or(cmp.Compare(x.exponent, y.exponent), cmp.Compare(x.digits, y.digits)), true
+}
+
+// Grouped writes a number times 10^shift in full, with commas between the
+// thousands and at least places decimals. It never rounds, and leaves a number
+// of astronomical size as it was written.
+func (v Value) Grouped(shift, places int) string {
+	d := toDecimal(v.text)
+	point := d.exponent + int64(shift*d.sign*d.sign)
+	if v.kind != Number || point > 100 || point < -100 {
+		return v.text
+	}
+	digits := strings.Repeat("0", max(1-int(point), 0)) + d.digits
+	whole := max(int(point), 1)
+	digits += strings.Repeat("0", max(whole+places-len(digits), 0))
+
+	var out strings.Builder
+	if d.sign < 0 {
+		out.WriteByte('-')
+	}
+	for i := range len(digits) {
+		if i == whole {
+			out.WriteByte('.')
+		} else if i > 0 && i < whole && (whole-i)%3 == 0 {
+			out.WriteByte(',')
+		}
+		out.WriteByte(digits[i])
+	}
+	return out.String()
 }

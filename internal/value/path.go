@@ -60,6 +60,17 @@ func (p *Path) Find(root Value) Value {
 	}
 }
 
+// Reaches reports whether the list or object that the path looks through is
+// there: $.lines[*] reaches an empty cart, though it finds nothing in it.
+func (p *Path) Reaches(root Value) bool {
+	n := 0
+	for n < len(p.segments) && spec.Query(true, p.segments[n]).Singular() != nil {
+		n++
+	}
+	stem := Path{segments: p.segments[:n], singular: true}
+	return stem.Find(root).Exists()
+}
+
 type walk struct {
 	root      Value
 	plainRoot any // made for the first filter

@@ -73,7 +73,7 @@ func convert(v Value, kinds Kinds) Value {
 	if kinds.Has(String) {
 		return NewString(v.text)
 	}
-	if n, ok := asNumber(v.text); ok && kinds.Has(Number) {
+	if n, ok := AsNumber(v.text); ok && kinds.Has(Number) {
 		return n
 	}
 	if kinds.Has(Bool) {

@@ -196,9 +196,9 @@ func (v Value) With(key string, member Value) Value {
 	return NewObject(append(members, Member{key, member})...)
 }
 
-// Map returns the array or object with each child replaced by f's answer. f
-// gets the child's key ("" in an array) and position. Nothing is copied unless
-// a child changes.
+// Map returns the array or object with each child replaced by f's answer, or
+// dropped if that is absent. f gets the child's key ("" in an array) and
+// position. Nothing is copied unless a child changes.
 func (v Value) Map(f func(key string, i int, child Value) Value) Value {
 	if v.kids == nil {
 		return v
@@ -206,14 +206,24 @@ func (v Value) Map(f func(key string, i int, child Value) Value) Value {
 	old := v.kids
 	for i, child := range old.vals {
 		key := ""
-		if old.keys != nil {
+		if v.kind == Object {
 			key = old.keys[i]
 		}
-		if next := f(key, i, child); next != child {
-			if v.kids == old {
-				v.kids = &children{keys: old.keys, vals: slices.Clone(old.vals)}
+		next := f(key, i, child)
+		if v.kids == old {
+			if next == child {
+				continue
 			}
-			v.kids.vals[i] = next
+			v.kids = &children{vals: append(make([]Value, 0, len(old.vals)), old.vals[:i]...)}
+			if v.kind == Object {
+				v.kids.keys = append(make([]string, 0, len(old.keys)), old.keys[:i]...)
+			}
+		}
+		if next.Exists() {
+			v.kids.vals = append(v.kids.vals, next)
+			if v.kind == Object {
+				v.kids.keys = append(v.kids.keys, key)
+			}
 		}
 	}
 	return v

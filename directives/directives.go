@@ -1,0 +1,271 @@
+package directives
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/streamsim/streamsim/internal/event"
+	"github.com/streamsim/streamsim/internal/finding"
+	"github.com/streamsim/streamsim/internal/value"
+)
+
+// The guide's limits.
+const (
+	maxHandles = 20
+	maxChips   = 3
+)
+
+// Directives are what a result asks of the host, less any malformed part.
+type Directives struct {
+	Cards []Card
+	// Refresh asks for a call of the overview tool; Overview is its new data.
+	Refresh  bool
+	Overview value.Value
+	// Handles are chat.set's keys.
+	Handles  []value.Member
+	Status   event.Status
+	Chips    []Chip
+	Notice   *event.Noticed
+	Complete bool
+	Form     *FormRequest
+	View     *Card
+	// Problems are the parts that were dropped.
+	Problems []Problem
+}
+
+// Chip is a suggestion or a card's button. With no Tool it says its label.
+type Chip struct {
+	Label, Tool string
+	Args        value.Value
+}
+
+// FormRequest is a sealedForm directive.
+type FormRequest struct {
+	Name string
+	Args value.Value
+}
+
+// Problem is a finding that does not yet know its server and tool.
+type Problem struct {
+	ID       finding.ID
+	Evidence string
+}
+
+type reader struct {
+	Directives
+	data value.Value
+}
+
+// Directives reads the result's directives. A failure has none, and only an ok
+// result can complete a chat.
+func (r *Result) Directives() Directives {
+	rd := reader{data: r.Data}
+	if r.Result == event.Failed || !r.UI.Exists() || !rd.is(MetaKey, r.UI, value.Object) {
+		return rd.Directives
+	}
+	for key, v := range r.UI.Members() {
+		if v.Kind() != value.Null { // many SDKs write an unset field as null
+			rd.read(key, v)
+		}
+	}
+	if r.Result != event.OK {
+		rd.Complete = false
+		if rd.Status == event.StatusDone {
+			rd.Status = ""
+		}
+	}
+	return rd.Directives
+}
+
+func (rd *reader) read(key string, v value.Value) {
+	switch key {
+	case "card":
+		if card, ok := rd.card(key, v); ok {
+			rd.Cards = append(rd.Cards, card)
+		}
+	case "cards":
+		rd.cards(v)
+	case "overview":
+		rd.overview(v)
+	case "chat":
+		if rd.is(key, v, value.Object) {
+			rd.handles(v.Get("set"))
+			rd.status(v.Get("status"))
+		}
+	case "chat.set", "chat.status":
+		rd.invalid(`%q is one key; nest it as {"chat": {%q: …}}`, key, key[len("chat."):])
+	case "suggestions":
+		rd.chips(v)
+	case "notice":
+		rd.notice(v)
+	case "complete":
+		rd.Complete = rd.is(key, v, value.Bool) && v.IsTrue()
+	case "sealedForm":
+		rd.form(v)
+	case "sealedView":
+		if card, ok := rd.card(key, v); ok {
+			rd.View = &card
+		}
+	}
+}
+
+func (rd *reader) invalid(format string, args ...any) {
+	rd.Problems = append(rd.Problems, Problem{finding.DirectiveInvalid, fmt.Sprintf(format, args...)})
+}
+
+// is checks the kind of a part that must be there.
+func (rd *reader) is(where string, v value.Value, kind value.Kind) bool {
+	if v.Kind() != kind {
+		rd.invalid("%s is %s, and must be of type %s", where, v.Kind(), kind)
+	}
+	return v.Kind() == kind
+}
+
+func given(v value.Value) bool { return v.Exists() && v.Kind() != value.Null }
+
+// source returns a directive's data: inline, at a path, or by default all of
+// structuredContent.
+func (rd *reader) source(where string, v value.Value) (value.Value, bool) {
+	data, problem := resolve(v, rd.data)
+	if problem != nil {
+		rd.Problems = append(rd.Problems, Problem{problem.ID, where + ".data: " + problem.Evidence})
+	}
+	return data, problem == nil
+}
+
+func resolve(v, data value.Value) (value.Value, *Problem) {
+	switch {
+	case !given(v) && data.Exists():
+		return data, nil
+	case !given(v):
+		return value.NewObject(), nil
+	case !v.IsScalar():
+		return v, nil
+	}
+	path, err := value.ParsePath(v.Text())
+	if err != nil {
+		return value.Value{}, &Problem{finding.DirectiveInvalid, "must be a JSONPath such as $.item, or an inline object"}
+	}
+	if found := find(path, data); found.Exists() {
+		return found, nil
+	}
+	return value.Value{}, &Problem{finding.TemplateDataMissing, path.String() + " finds nothing in structuredContent"}
+}
+
+// find is Path.Find, except that an empty list is found.
+func find(path *value.Path, data value.Value) value.Value {
+	found := path.Find(data)
+	if !found.Exists() && path.Reaches(data) {
+		return value.NewArray()
+	}
+	return found
+}
+
+func (rd *reader) card(where string, v value.Value) (Card, bool) {
+	if !rd.is(where, v, value.Object) || !rd.is(where+".template", v.Get("template"), value.String) {
+		return Card{}, false
+	}
+	data, ok := rd.source(where, v.Get("data"))
+	return Card{Template: v.Get("template").Str(), Data: data}, ok
+}
+
+func (rd *reader) cards(v value.Value) {
+	if v.Kind() == value.Array {
+		for i, entry := range v.Items() {
+			if card, ok := rd.card(value.Field("cards", "", i), entry); ok {
+				rd.Cards = append(rd.Cards, card)
+			}
+		}
+	} else if all, ok := rd.card("cards", v); ok && rd.is("cards.data", all.Data, value.Array) {
+		for _, data := range all.Data.Items() {
+			rd.Cards = append(rd.Cards, Card{Template: all.Template, Data: data})
+		}
+	}
+}
+
+func (rd *reader) overview(v value.Value) {
+	switch {
+	case !rd.is("overview", v, value.Object):
+	case given(v.Get("data")):
+		rd.Overview, _ = rd.source("overview", v.Get("data"))
+	case given(v.Get("refresh")):
+		rd.Refresh = rd.is("overview.refresh", v.Get("refresh"), value.Bool) && v.Get("refresh").IsTrue()
+	}
+}
+
+func (rd *reader) handles(set value.Value) {
+	if !given(set) || !rd.is("chat.set", set, value.Object) {
+		return
+	}
+	for key, v := range set.Members() {
+		switch {
+		case len(rd.Handles) == maxHandles:
+			rd.invalid("chat.set has %d keys, and the limit is %d; those from %s on were dropped", set.Len(), maxHandles, key)
+			return
+		case v.Kind() != value.String && v.Kind() != value.Number:
+			rd.invalid("chat.set.%s is %s, and must be a string or a number", key, v.Kind())
+		default:
+			rd.Handles = append(rd.Handles, value.Member{Key: key, Value: v})
+		}
+	}
+}
+
+func (rd *reader) status(v value.Value) {
+	switch status := event.Status(v.Str()); {
+	case slices.Contains([]event.Status{event.StatusOpen, event.StatusWaiting, event.StatusDone}, status):
+		rd.Status = status
+	case given(v):
+		rd.invalid("chat.status is %s, and must be open, waiting or done", v)
+	}
+}
+
+func (rd *reader) chips(v value.Value) {
+	if !rd.is("suggestions", v, value.Array) {
+		return
+	}
+	for i, item := range v.Items() {
+		if len(rd.Chips) == maxChips {
+			rd.invalid("suggestions has %d chips, and the limit is %d; the rest were dropped", v.Len(), maxChips)
+			return
+		}
+		chip, tool := Chip{Label: item.Str()}, item.Get("tool")
+		if item.Kind() == value.Object {
+			chip = Chip{item.Get("label").Str(), tool.Str(), item.Get("args")}
+		}
+		if chip.Label == "" || given(tool) && chip.Tool == "" || given(chip.Args) && chip.Args.Kind() != value.Object {
+			rd.invalid("suggestions[%d] must be a string, or {label, tool, args} with a label", i)
+			continue
+		}
+		rd.Chips = append(rd.Chips, chip)
+	}
+}
+
+func (rd *reader) notice(v value.Value) {
+	if !rd.is("notice", v, value.Object) || !rd.is("notice.text", v.Get("text"), value.String) {
+		return
+	}
+	rd.Notice = &event.Noticed{Text: v.Get("text").Str(), Tone: event.ToneInfo}
+	tones := []event.Tone{event.ToneInfo, event.ToneSuccess, event.ToneWarning, event.ToneError}
+	if tone := v.Get("tone"); slices.Contains(tones, event.Tone(tone.Str())) {
+		rd.Notice.Tone = event.Tone(tone.Str())
+	} else if given(tone) {
+		rd.invalid("notice.tone is %s, and must be info, success, warning or error", tone)
+	}
+}
+
+func (rd *reader) form(v value.Value) {
+	request := FormRequest{Name: FormName(v), Args: v.Get("args")}
+	if request.Name == "" || given(request.Args) && request.Args.Kind() != value.Object {
+		rd.invalid("sealedForm must be a form's name, or {form, args}")
+		return
+	}
+	rd.Form = &request
+}
+
+// FormName returns the form that a sealedForm directive names.
+func FormName(directive value.Value) string {
+	if directive.Kind() == value.Object {
+		directive = directive.Get("form")
+	}
+	return directive.Str()
+}

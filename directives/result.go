@@ -1,0 +1,169 @@
+// Package directives owns the reading of a tool's result: its outcome, what the
+// model is given, its directives, and the cards that they draw. It does no I/O.
+package directives
+
+import (
+	"cmp"
+	"encoding/base64"
+	"fmt"
+	"strings"
+
+	"github.com/streamsim/streamsim/internal/event"
+	"github.com/streamsim/streamsim/internal/value"
+)
+
+// MetaKey is where a result's _meta holds its directives.
+const MetaKey = "com.manolab.streamline/ui"
+
+// ForbiddenCode is the business code that retires a tool.
+const ForbiddenCode = "FORBIDDEN"
+
+// Result is a tool's result, read once.
+type Result struct {
+	event.Outcome
+	// Raw is the result as the server sent it.
+	Raw value.Value
+	// Data is its structuredContent.
+	Data value.Value
+	// Envelope is the object in which "ok" was found: Data, or the first text.
+	Envelope value.Value
+	// UI is what _meta holds under MetaKey.
+	UI value.Value
+	// Content is for the person: a framed text is its body, and ui:// resources
+	// are left out.
+	Content []event.Block
+}
+
+// Read classifies a result as ok, business, forbidden or failed.
+func Read(raw value.Value) Result {
+	r := Result{Raw: raw, Data: raw.Get("structuredContent"), UI: raw.Get("_meta").Get(MetaKey)}
+	if r.Data.Kind() == value.Null {
+		r.Data = value.Value{}
+	}
+	for _, block := range raw.Get("content").Items() {
+		if !IsUIResource(block) {
+			r.Content = append(r.Content, readBlock(block))
+		}
+	}
+	if r.Envelope = r.Data; !r.Envelope.Get("ok").Exists() {
+		r.Envelope = envelopeIn(r.firstText())
+	}
+
+	failure := r.Envelope.Get("error")
+	switch refused := r.Envelope.Get("ok").IsFalse(); {
+	case refused && failure.Get("code").Str() == ForbiddenCode:
+		r.Outcome = refusal(event.Forbidden, failure)
+	case raw.Get("isError").IsTrue():
+		r.Outcome = event.Outcome{Result: event.Failed, Code: event.CodeToolError}
+		r.Message = cmp.Or(failure.Get("message").Str(), r.Text(), "The tool failed and gave no reason.")
+	case refused:
+		r.Outcome = refusal(event.Business, failure)
+	default:
+		r.Result = event.OK
+	}
+	return r
+}
+
+func refusal(result event.Result, failure value.Value) event.Outcome {
+	code := failure.Get("code")
+	if code.Kind() == value.Null {
+		code = value.Value{}
+	}
+	return event.Outcome{
+		Result:  result,
+		Code:    code.Text(),
+		Message: cmp.Or(failure.Get("message").Str(), failure.Str(), "The server gave no reason."),
+		Field:   failure.Get("field").Str(),
+	}
+}
+
+func envelopeIn(text string) value.Value {
+	if strings.Contains(text, `"ok"`) { // most JSON in text is data, and large
+		if v, _ := value.ParseContainer(text); v.Get("ok").Exists() {
+			return v
+		}
+	}
+	return value.Value{}
+}
+
+func (r *Result) firstText() string {
+	for _, block := range r.Content {
+		if block.Type == "text" {
+			return block.Text
+		}
+	}
+	return ""
+}
+
+// Text returns the text blocks as the person sees them, a line each.
+func (r *Result) Text() string {
+	var texts []string
+	for _, block := range r.Content {
+		if block.Type == "text" {
+			texts = append(texts, block.Text)
+		}
+	}
+	return strings.Join(texts, "\n")
+}
+
+// ModelText returns what the model is given: the content, frames whole, or with
+// no content the data as JSON, less what a sealed view shows.
+func (r *Result) ModelText() string {
+	var parts []string
+	for _, block := range r.Raw.Get("content").Items() {
+		text := cmp.Or(block.Get("text").Str(), block.Get("resource").Get("text").Str())
+		if kind := block.Get("type").Str(); text == "" && kind != "text" {
+			b := readBlock(block)
+			text = fmt.Sprintf("[%s]", strings.Join(strings.Fields(kind+" "+b.MIME+" "+b.Name+" "+block.Get("uri").Str()), " "))
+		}
+		if strings.TrimSpace(text) != "" && !IsUIResource(block) {
+			parts = append(parts, text)
+		}
+	}
+	if parts == nil {
+		return r.replaceSealed(r.Data, func(value.Value) value.Value { return value.Value{} }).String()
+	}
+	return strings.Join(parts, "\n")
+}
+
+// IsUIResource reports whether a content block is, or links to, an MCP Apps page.
+func IsUIResource(block value.Value) bool {
+	return strings.HasPrefix(cmp.Or(block.Get("uri").Str(), block.Get("resource").Get("uri").Str()), "ui://")
+}
+
+func readBlock(block value.Value) event.Block {
+	b := event.Block{Type: block.Get("type").Str()}
+	if b.Type == "text" {
+		b.Text = block.Get("text").Text()
+		if frame, ok := Unframe(b.Text); ok {
+			b.Text = frame.Body
+		}
+		return b
+	}
+	if resource := block.Get("resource"); resource.Exists() {
+		block = resource
+	}
+	b.Name, b.MIME = cmp.Or(block.Get("name").Str(), block.Get("uri").Str()), block.Get("mimeType").Str()
+	encoded := strings.TrimRight(cmp.Or(block.Get("data").Str(), block.Get("blob").Str()), "=")
+	stated, _ := block.Get("size").Int()
+	b.Size = int64(cmp.Or(base64.RawStdEncoding.DecodedLen(len(encoded)), len(block.Get("text").Str()), stated))
+	return b
+}
+
+// Frame is text as emperor-mcp servers wrap it: a line of preamble, then the
+// body between two markers that share a nonce.
+type Frame struct{ Nonce, Body string }
+
+// Unframe reads text that is exactly one frame.
+func Unframe(text string) (Frame, bool) {
+	const dashes, nonceLength = " -----", 32
+	_, rest, _ := strings.Cut(text, "\n")
+	rest, ok := strings.CutPrefix(strings.TrimLeft(rest, "\r\n"), "----- BEGIN_DATA_")
+	if !ok || len(rest) < nonceLength || strings.Trim(rest[:nonceLength], "0123456789abcdef") != "" {
+		return Frame{}, false
+	}
+	nonce := rest[:nonceLength]
+	body, begins := strings.CutPrefix(rest[nonceLength:], dashes)
+	body, ends := strings.CutSuffix(strings.TrimRight(body, "\r\n"), "----- END_DATA_"+nonce+dashes)
+	return Frame{nonce, strings.Trim(body, "\r\n")}, begins && ends
+}

@@ -1,0 +1,62 @@
+package directives
+
+import (
+	"github.com/streamsim/streamsim/internal/secret"
+	"github.com/streamsim/streamsim/internal/value"
+)
+
+// Sealed returns the data of the result's sealed view. It is sealed even where
+// the directive is malformed or the result is a failure, and so draws nothing.
+func (r *Result) Sealed() value.Value {
+	view := r.UI.Get("sealedView")
+	if view.Kind() != value.Object {
+		return value.Value{}
+	}
+	data, _ := resolve(view.Get("data"), r.Data)
+	return data
+}
+
+// Covered returns the raw result with its sealed view's data masked by position.
+func (r *Result) Covered() value.Value {
+	if !r.Sealed().Exists() {
+		return r.Raw
+	}
+	raw := r.Raw.With("structuredContent", r.Cover(r.Data))
+	if view := r.UI.Get("sealedView"); view.Get("data").Len() > 0 {
+		ui := r.UI.With("sealedView", view.With("data", secret.Cover(view.Get("data"))))
+		raw = raw.With("_meta", raw.Get("_meta").With(MetaKey, ui))
+	}
+	return raw
+}
+
+// Cover masks the sealed view's data wherever a part of the result holds it.
+func (r *Result) Cover(part value.Value) value.Value { return r.replaceSealed(part, secret.Cover) }
+
+// replaceSealed finds the sealed data by identity, which a path preserves.
+func (r *Result) replaceSealed(part value.Value, with func(value.Value) value.Value) value.Value {
+	sealed := r.Sealed()
+	if !sealed.Exists() {
+		return part
+	}
+	nodes := map[value.Value]bool{sealed: true}
+	var collect func(_ string, _ int, v value.Value) value.Value
+	collect = func(_ string, _ int, v value.Value) value.Value {
+		if !v.IsScalar() {
+			nodes[v] = true
+		}
+		return v.Map(collect)
+	}
+	sealed.Map(collect)
+	for _, match := range sealed.Items() { // of a path that matches many
+		nodes[match] = true
+	}
+
+	var replace func(_ string, _ int, v value.Value) value.Value
+	replace = func(_ string, _ int, v value.Value) value.Value {
+		if nodes[v] {
+			return with(v)
+		}
+		return v.Map(replace)
+	}
+	return replace("", 0, part)
+}
