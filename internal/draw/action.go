@@ -1,0 +1,96 @@
+package draw
+
+import (
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/streamsim/streamsim/internal/action"
+	"github.com/streamsim/streamsim/internal/value"
+)
+
+// Action draws an action's echo: the person's on the right, the model's on the
+// left, and a change of scene across the middle.
+func (l Layout) Action(a action.Action) []Line {
+	switch a := a.(type) {
+	case action.Call:
+		if a.Raw {
+			return l.call(a.Tool+" (raw)", a.Args)
+		}
+		return l.call(a.Tool, a.Args)
+	case action.Say:
+		return l.bubble(a.Text)
+	case action.Ask:
+		return l.bubble(a.Text)
+	case action.Tap:
+		return l.bubble("Tap: " + Dotted(a.Label, a.On))
+	case action.Fill:
+		return l.bubble(Dotted("Form sent", strings.Join(a.Values.Keys(), ", ")))
+	case action.Attach:
+		return l.bubble("Attach: " + a.Path)
+	case action.Scan:
+		return l.bubble("Scan: " + a.Code)
+	case action.As:
+		return l.Rule(Accent, "as "+a.Person)
+	case action.NewChat:
+		return l.Rule(Accent, "new chat")
+	case action.SignOut:
+		return l.Rule(Accent, "sign out")
+	case action.Advance:
+		return l.Rule(Accent, Duration(a.By)+" later")
+	case action.Resend:
+		return l.Rule(Accent, "resend")
+	}
+	return nil
+}
+
+// Duration writes a duration without its zero minutes and seconds.
+func Duration(d time.Duration) string {
+	text := d.String()
+	if d != 0 && d%time.Minute == 0 {
+		text = strings.TrimSuffix(text, "0s")
+	}
+	if d != 0 && d%time.Hour == 0 {
+		text = strings.TrimSuffix(text, "0m")
+	}
+	return text
+}
+
+func (l Layout) bubble(text string) []Line {
+	lines := l.Less(l.Width/6+4).Text(Bubble, text)
+	if l.Width == 0 {
+		return lines
+	}
+	width := 0
+	for _, line := range lines {
+		width = max(width, line.Width())
+	}
+	for i, line := range lines {
+		end := Span{Text: Gap(width - line.Width() + 1).Text, Style: Bubble}
+		lines[i] = Line{Gap(l.Width - width - 4), Bubble.Span(" ")}.With(line...).With(end, Muted.Span(" ‹"))
+	}
+	return lines
+}
+
+func (l Layout) call(tool string, args value.Value) []Line {
+	const longest = 120
+	spans := Line{Bold.Span(tool)}
+	keys, more := shown(l.Less(2), args.Keys(), foldedFields, "argument")
+	for _, key := range keys {
+		text := argument(args.Get(key))
+		if l.folded() && len(text) > longest {
+			text = prefix(text, longest) + "…"
+			more = []Line{l.Less(2).more("arguments in full")}
+		}
+		spans = append(spans, Gap(1), Muted.Span(key+"="+text))
+	}
+	return append(l.Flow(Accent.Span("● "), spans...), Hang(Line{Gap(2)}, more)...)
+}
+
+// argument writes a value as it could be typed after "key=".
+func argument(v value.Value) string {
+	if text := v.Text(); v.Kind() != value.String || text != "" && !strings.ContainsAny(text, " \t\n\"'") {
+		return text
+	}
+	return strconv.Quote(v.Str())
+}

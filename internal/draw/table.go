@@ -1,0 +1,159 @@
+package draw
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/streamsim/streamsim/internal/event"
+)
+
+const (
+	columnGap = 2
+	// narrowest is the width below which a column of words is not worth reading.
+	narrowest = 10
+)
+
+func (l Layout) table(table event.Table) []Line {
+	lines := l.text(Bold, table.Title, foldedValue)
+	if len(table.Rows) == 0 {
+		return append(lines, l.Text(Muted, "(no rows)")...)
+	}
+	rows, more := shown(l, table.Rows, foldedRows, "row")
+	labels := make([]string, len(table.Columns))
+	for i, column := range table.Columns {
+		labels[i] = column.Label
+	}
+	g := grid{Layout: l, columns: table.Columns}
+	g.measure(labels, rows)
+	hidden := len(table.Columns) - len(g.widths)
+	if hidden > 0 && !l.folded() {
+		return append(lines, l.records(labels, rows)...)
+	}
+	if strings.Join(labels, "") != "" {
+		lines = append(lines, g.row(Muted, labels)...)
+		if l.Width > 0 {
+			lines = append(lines, Edge.Line(strings.Repeat("─", l.Width)))
+		}
+	}
+	for _, row := range rows {
+		lines = append(lines, g.row(Plain, row)...)
+	}
+	if hidden > 0 {
+		more = append(more, l.more(Count(hidden, "more column")))
+	} else if g.clipped && more == nil {
+		more = append(more, l.more("cells in full"))
+	}
+	return append(lines, more...)
+}
+
+// records draws a table that has too many columns for the width, a row at a time.
+func (l Layout) records(labels []string, rows [][]string) []Line {
+	groups := make([][]Line, len(rows))
+	for i, row := range rows {
+		fields := make([]event.Field, min(len(row), len(labels)))
+		for j := range fields {
+			fields[j] = event.Field{Label: labels[j], Text: row[j]}
+		}
+		groups[i] = l.Fields(fields)
+	}
+	return Paragraphs(groups...)
+}
+
+// grid is a table's columns, fitted to a width.
+type grid struct {
+	Layout
+	columns []event.Column
+	// widths has an entry for each column that fits.
+	widths  []int
+	clipped bool
+}
+
+func (g *grid) cell(row []string, i int) string {
+	if i >= len(row) {
+		return ""
+	}
+	if g.folded() {
+		return SafeLine(prefix(row[i], (g.Width+1)*utf8.UTFMax*2))
+	}
+	return SafeLine(row[i])
+}
+
+// measure gives each column its least width, then shares out the rest, to the
+// narrowest first. Numbers are never squeezed.
+func (g *grid) measure(labels []string, rows [][]string) {
+	if g.Width == 0 {
+		g.widths = make([]int, len(g.columns))
+		return
+	}
+	var wants []int
+	room := g.Width + columnGap
+	for i, column := range g.columns {
+		want := max(Width(g.cell(labels, i)), 1)
+		for _, row := range rows {
+			want = max(want, Width(g.cell(row, i)))
+		}
+		least := min(want, g.Width)
+		if !column.Numeric {
+			least = min(least, narrowest)
+		}
+		if least+columnGap > room {
+			break
+		}
+		room -= least + columnGap
+		wants, g.widths = append(wants, want), append(g.widths, least)
+	}
+	for grew := true; grew; {
+		grew = false
+		for i, want := range wants {
+			if room > 0 && g.widths[i] < want {
+				g.widths[i]++
+				room--
+				grew = true
+			}
+		}
+	}
+	// What is left goes before the last numbers, which then meet the right edge.
+	if last := len(g.widths) - 1; last > 0 && g.columns[last].Numeric {
+		for last > 0 && g.columns[last].Numeric {
+			last--
+		}
+		g.widths[last] += room
+	}
+}
+
+func (g *grid) row(style Style, row []string) []Line {
+	cells := make([][]Line, len(g.widths))
+	height := 1
+	for i, width := range g.widths {
+		cell := Line{{Text: g.cell(row, i), Style: style}}
+		if g.folded() {
+			g.clipped = g.clipped || cell.Width() > width
+			cell = cell.Clip(width)
+		}
+		cells[i] = cell.Wrap(width)
+		height = max(height, len(cells[i]))
+	}
+	lines := make([]Line, height)
+	for y := range lines {
+		for i, cell := range cells {
+			var part Line
+			if y < len(cell) {
+				part = cell[y]
+			}
+			lines[y] = g.place(lines[y], i, part)
+		}
+	}
+	return lines
+}
+
+func (g *grid) place(line Line, column int, part Line) Line {
+	if column > 0 {
+		line = append(line, Gap(columnGap))
+	}
+	pad := Line{Gap(g.widths[column] - part.Width())}
+	if g.columns[column].Numeric {
+		return slices.Concat(line, pad, part)
+	}
+	return slices.Concat(line, part, pad)
+}

@@ -1,0 +1,72 @@
+package draw
+
+import (
+	"slices"
+
+	"github.com/streamsim/streamsim/internal/event"
+)
+
+// Tools draws what a person is offered, each tool's gate, and why the other
+// tools are not offered.
+func (l Layout) Tools(listed event.Listed) []Line {
+	l.Unfolded = true
+	var servers, offered, others []Line
+	for _, s := range listed.Servers {
+		servers = append(servers, l.Flow(Span{}, Accent.Span(s.Name+" "), Muted.Span(Dotted(s.Title, s.Version, s.Revision, s.Address)))...)
+		servers = append(servers, l.Marked(Danger.Span("✕ "), Danger, s.Trouble)...)
+	}
+	column, count := 0, 0
+	for _, tool := range listed.Tools {
+		column = max(column, min(Width(SafeLine(tool.Name)), 32))
+	}
+	for _, tool := range listed.Tools {
+		if tool.Offered {
+			count++
+			offered = append(offered, l.Tool(tool, column)...)
+		} else {
+			others = append(others, l.Tool(tool, column)...)
+		}
+	}
+	offered = append(l.Text(Bold, Count(count, "tool")+" offered to "+listed.Person), offered...)
+	if others != nil {
+		others = append(l.Text(Bold, Count(len(listed.Tools)-count, "tool")+" not offered"), others...)
+	}
+	return Paragraphs(servers, offered, others)
+}
+
+// ToolGate returns one word for a tool's gate.
+func ToolGate(tool event.Tool) Span {
+	switch {
+	case !tool.Offered:
+		return Muted.Span("off")
+	case tool.Asks:
+		return Warning.Span("asks")
+	case tool.ReadOnly:
+		return Success.Span("reads")
+	default:
+		return Info.Span("writes")
+	}
+}
+
+// Tool draws one tool: its name in a column, its gate, and why.
+func (l Layout) Tool(tool event.Tool, column int) []Line {
+	const gateWidth, leastWhy = 8, 30
+	var direct, preview string
+	if tool.Direct {
+		direct = "direct"
+	}
+	if tool.Preview != "" {
+		preview = "preview " + tool.Preview
+	}
+	why := Dotted(tool.Why, preview, direct)
+	name := Plain.Line(tool.Name)
+	head := slices.Concat(Line{ToolGate(tool)}.Fit(gateWidth), name)
+	if why == "" {
+		return head.Wrap(l.Width)
+	}
+	if l.Width == 0 || name.Width() <= column && l.Width >= gateWidth+column+2+leastWhy {
+		head = head.With(Gap(max(column-name.Width(), 0) + 2))
+		return Hang(head, l.Less(head.Width()).Text(Muted, why))
+	}
+	return append(head.Wrap(l.Width), l.Marked(Gap(gateWidth), Muted, why)...)
+}
