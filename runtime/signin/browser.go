@@ -1,0 +1,110 @@
+package signin
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"fmt"
+	"html"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"time"
+)
+
+const browserWait = 10 * time.Minute
+
+//go:embed callback.html
+var callbackPage string
+
+// browser is the agent for a human. It opens their browser, and waits on
+// loopback for it to come back.
+type browser struct {
+	*Session
+	redirect string
+	path     string
+	server   *http.Server
+	awaited  atomic.Pointer[string] // the state of the sign-in under way
+	replies  chan url.Values
+}
+
+// listen takes the redirect URL's port. If it is busy and nothing was
+// registered for it ahead of time, any port will do.
+func (s *Session) listen(redirect string) (*browser, error) {
+	u, err := url.Parse(redirect)
+	if err != nil || u.Scheme != "http" || !loopback(u.Hostname()) {
+		return nil, s.fail(stagePage, redirect, 0, "a browser can only come back to http on this machine", "set oauth.redirectUrl to a URL like "+defaultRedirect)
+	}
+	listener, err := net.Listen("tcp", net.JoinHostPort(u.Hostname(), port(u)))
+	if err != nil && s.cfg.RedirectURL == "" && s.cfg.ClientID == "" {
+		if listener, err = net.Listen("tcp", "127.0.0.1:0"); err == nil {
+			u.Host = listener.Addr().String()
+		}
+	}
+	if err != nil {
+		return nil, s.fail(stagePage, redirect, 0, "cannot listen for the browser ("+s.cause(err)+")", "end the program that has the port, or change oauth.redirectUrl")
+	}
+	b := &browser{Session: s, redirect: u.String(), path: cmp.Or(u.Path, "/"), replies: make(chan url.Values, 1)}
+	b.server = &http.Server{Handler: b, ReadHeaderTimeout: requestTimeout}
+	go func() { _ = b.server.Serve(listener) }()
+	return b, nil
+}
+
+// close does not wait for connections, since browsers open spare ones. The last page is already sent.
+func (b *browser) close() { _ = b.server.Close() }
+
+func (b *browser) visit(ctx context.Context, address, state string) (url.Values, error) {
+	b.awaited.Store(&state)
+	if b.cfg.OnBrowser != nil {
+		b.cfg.OnBrowser(address)
+	}
+	// With the URL on screen, a person who has no browser here can still open it.
+	if err := OpenBrowser(address); err != nil && b.cfg.OnBrowser == nil {
+		return nil, b.fail(stagePage, address, 0, err.Error(), "or give "+b.who()+" a login")
+	}
+	select {
+	case reply := <-b.replies:
+		return reply, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case <-time.After(browserWait):
+		return nil, b.fail(stagePage, address, 0, "the browser had not come back after 10 minutes", "check that the client may redirect to "+b.redirect)
+	}
+}
+
+// ServeHTTP takes the one reply that carries the awaited state. Anything else,
+// such as an old tab, gets a page and changes nothing.
+func (b *browser) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if r.URL.Path != b.path {
+		http.NotFound(w, r)
+		return
+	}
+	awaited := b.awaited.Load()
+	switch {
+	case awaited == nil || r.FormValue("state") != *awaited || !b.awaited.CompareAndSwap(awaited, nil):
+		show(w, http.StatusBadRequest, "stale", "This page is out of date", "streamsim is not waiting for this sign-in. Use the newest link in your terminal.")
+		return
+	case r.FormValue("code") == "":
+		show(w, http.StatusOK, "failed", "Not signed in", "You can close this tab. Your terminal says why.")
+	case b.cfg.Several:
+		show(w, http.StatusOK, "done", "Signed in for "+b.cfg.Person, "You can close this tab and go back to your terminal.")
+	default:
+		show(w, http.StatusOK, "done", "Signed in", "You can close this tab and go back to your terminal.")
+	}
+	b.replies <- r.Form
+}
+
+func show(w http.ResponseWriter, status int, outcome, title, detail string) {
+	body := strings.NewReplacer("{{outcome}}", outcome, "{{title}}", html.EscapeString(title), "{{detail}}", detail).Replace(callbackPage)
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.Header().Set("Content-Length", fmt.Sprint(len(body)))
+	w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; img-src data:")
+	w.Header().Set("Cache-Control", "no-store")
+	w.Header().Set("Referrer-Policy", "no-referrer")
+	w.WriteHeader(status)
+	_, _ = io.WriteString(w, body)
+	_ = http.NewResponseController(w).Flush()
+}

@@ -1,0 +1,83 @@
+package signin
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/oauthex"
+)
+
+// Challenge is the answer with which a server asked for a sign-in. Header may be
+// nil, as for a reauthOn code or `login`.
+type Challenge struct {
+	Status int
+	Header http.Header
+}
+
+// challenge is what a WWW-Authenticate header says.
+type challenge struct {
+	metadataURL string
+	scopes      []string
+	code        string
+}
+
+// InsufficientScope reports whether a refusal asks for a sign-in with more scopes.
+func InsufficientScope(h http.Header) bool {
+	return readChallenge(h).code == "insufficient_scope"
+}
+
+// readChallenge skips what it cannot parse, since discovery can do without it.
+func readChallenge(h http.Header) challenge {
+	var c challenge
+	for _, line := range h.Values("WWW-Authenticate") {
+		parsed, _ := oauthex.ParseWWWAuthenticate([]string{line})
+		for _, p := range parsed {
+			c.metadataURL = cmp.Or(c.metadataURL, p.Params["resource_metadata"])
+			if p.Scheme == "bearer" {
+				c.code = cmp.Or(c.code, p.Params["error"])
+				c.scopes = append(c.scopes, strings.Fields(p.Params["scope"])...)
+			}
+		}
+	}
+	return c
+}
+
+// challengeFor returns the challenge to answer. With no header it is the
+// server's last one, or else one drawn from it now: it may be the only thing
+// that names the metadata and the scopes.
+func (s *Session) challengeFor(ctx context.Context, h http.Header, stepUp bool) (challenge, error) {
+	if h == nil && s.challenge != nil {
+		return *s.challenge, nil
+	}
+	if h == nil {
+		var err error
+		if h, err = s.probe(ctx); err != nil {
+			return challenge{}, s.unreachable(stageDiscovery, s.cfg.URL, err)
+		}
+	}
+	c := readChallenge(h)
+	if s.challenge != nil {
+		c.metadataURL = cmp.Or(c.metadataURL, s.challenge.metadataURL)
+	}
+	if !stepUp {
+		s.challenge = &c
+	}
+	return c, nil
+}
+
+func (s *Session) probe(ctx context.Context) (http.Header, error) {
+	const list = `{"jsonrpc":"2.0","id":0,"method":"tools/list"}`
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, s.cfg.URL, strings.NewReader(list))
+	if err != nil {
+		return nil, err
+	}
+	req.Header.Set("Content-Type", "application/json")
+	req.Header.Set("Accept", "application/json, text/event-stream")
+	resp, err := s.client(sameOriginPost).Do(req)
+	if err != nil {
+		return nil, err
+	}
+	return resp.Header, resp.Body.Close()
+}

@@ -1,0 +1,221 @@
+package signin
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/oauthex"
+)
+
+// authority is the authorization server of a resource, as discovered.
+type authority struct {
+	oauthex.AuthServerMeta
+	resource string   // the resource parameter
+	scopes   []string // the resource's own, not the authorization server's
+	guessed  bool     // there was no metadata: these are the default endpoints of revision 2025-03-26
+}
+
+// discovery is one search for an authority. It fetches for itself because the
+// SDK's fetchers refuse private addresses, where staging servers live, and do
+// not say which URL failed.
+type discovery struct {
+	*Session
+	server *url.URL
+	tried  []string // "URL (what it answered)"
+	broken bool     // some URL was unreachable or answered 5xx, so absence proves nothing
+}
+
+func (s *Session) discover(ctx context.Context, c challenge) (*authority, error) {
+	server, err := url.Parse(s.cfg.URL)
+	if err != nil {
+		return nil, s.unreachable(stageDiscovery, s.cfg.URL, err)
+	}
+	d := &discovery{Session: s, server: server}
+	meta, from := first(ctx, d, resourceMetadataURLs(server, c.metadataURL),
+		func(m *oauthex.ProtectedResourceMetadata) bool { return len(m.AuthorizationServers) > 0 })
+	if meta == nil {
+		return d.withoutResourceMetadata(ctx, c)
+	}
+	resource, err := d.resource(meta.Resource, from)
+	if err != nil {
+		return nil, err
+	}
+	d.tried = nil
+	for _, issuer := range meta.AuthorizationServers {
+		a, err := d.authority(ctx, issuer)
+		if err != nil {
+			return nil, err
+		}
+		if a != nil {
+			a.resource, a.scopes = resource, meta.ScopesSupported
+			return a, nil
+		}
+	}
+	return nil, d.notFound("authorization server metadata", "check authorization_servers in "+plainURL(from))
+}
+
+// withoutResourceMetadata follows revision 2025-03-26, in which a server is its own authorization server.
+func (d *discovery) withoutResourceMetadata(ctx context.Context, c challenge) (*authority, error) {
+	root := origin(d.server)
+	a, err := d.authority(ctx, root)
+	switch {
+	case err != nil:
+		return nil, err
+	case a != nil:
+		d.bent("the server publishes no protected resource metadata (RFC 9728), so its own origin was taken as the authorization server")
+	case c.metadataURL != "" || d.broken:
+		return nil, d.notFound("OAuth metadata", "serve the protected resource metadata (RFC 9728) at the first of these")
+	default:
+		a = &authority{guessed: true, AuthServerMeta: oauthex.AuthServerMeta{
+			Issuer:                root,
+			AuthorizationEndpoint: root + "/authorize",
+			TokenEndpoint:         root + "/token",
+			RegistrationEndpoint:  root + "/register",
+		}}
+	}
+	a.resource = plainURL(d.cfg.URL)
+	return a, nil
+}
+
+// resource checks that the metadata speaks for this server, so that a token
+// meant for another resource is never sent to it.
+func (d *discovery) resource(named, from string) (string, error) {
+	own := plainURL(d.cfg.URL)
+	if named == "" {
+		d.bent("the protected resource metadata at " + plainURL(from) + " has no resource")
+		return own, nil
+	}
+	u, err := url.Parse(named)
+	if err == nil && strings.HasPrefix(d.server.Path+"/", strings.TrimSuffix(u.Path, "/")+"/") {
+		if origin(u) == origin(d.server) {
+			return named, nil
+		}
+		if samePlace(u, d.server) {
+			d.bent(fmt.Sprintf("the protected resource metadata names the resource %s, but the server was reached as %s", d.quote(named), own))
+			return named, nil
+		}
+	}
+	return "", d.fail(stageDiscovery, from, 0, fmt.Sprintf("the metadata is for the resource %s, not %s", d.quote(named), own),
+		"connect to that URL, or correct resource in the metadata")
+}
+
+// authority returns nil if the issuer publishes no metadata.
+func (d *discovery) authority(ctx context.Context, issuer string) (*authority, error) {
+	meta, from := first(ctx, d, issuerMetadataURLs(issuer),
+		func(m *oauthex.AuthServerMeta) bool { return m.AuthorizationEndpoint != "" && m.TokenEndpoint != "" })
+	if meta == nil {
+		return nil, nil
+	}
+	if meta.Issuer != issuer {
+		mismatch := fmt.Sprintf("the metadata names the issuer %q, not %q", d.quote(meta.Issuer), d.quote(issuer))
+		if !sameIssuer(meta.Issuer, issuer) {
+			return nil, d.fail(stageDiscovery, from, 0, mismatch, "make authorization_servers and issuer the same")
+		}
+		if origin(d.server) != issuer { // else the spelling was ours
+			d.bent(mismatch)
+		}
+	}
+	for _, endpoint := range []string{meta.AuthorizationEndpoint, meta.TokenEndpoint} {
+		if err := checkReach(d.cfg.URL, endpoint); err != nil {
+			return nil, d.unreachable(stageDiscovery, endpoint, err)
+		}
+	}
+	switch methods := meta.CodeChallengeMethodsSupported; {
+	case len(methods) == 0:
+		d.bent("the metadata at " + plainURL(from) + " has no code_challenge_methods_supported; PKCE with S256 was sent anyway")
+	case !slices.Contains(methods, "S256"):
+		return nil, d.fail(stageDiscovery, from, 0, "the authorization server does not offer PKCE with S256", "turn it on, since MCP requires it")
+	}
+	return &authority{AuthServerMeta: *meta}, nil
+}
+
+// sameIssuer allows a trailing slash, two names for this machine, and the
+// {tenantid} that stands in Entra's multi-tenant metadata.
+func sameIssuer(published, asked string) bool {
+	published, asked = strings.TrimSuffix(published, "/"), strings.TrimSuffix(asked, "/")
+	p, err := url.Parse(published)
+	a, err2 := url.Parse(asked)
+	if err != nil || err2 != nil || !samePlace(p, a) {
+		return false
+	}
+	same, _ := regexp.MatchString("^"+strings.Replace(regexp.QuoteMeta(p.Path), `\{tenantid\}`, "[^/]+", 1)+"$", a.Path)
+	return same
+}
+
+// first returns the first of the documents that is usable, and its URL.
+func first[T any](ctx context.Context, d *discovery, urls []string, usable func(*T) bool) (*T, string) {
+	for _, address := range urls {
+		doc := new(T)
+		answer, err := d.get(ctx, address)
+		var outcome string
+		switch {
+		case err != nil:
+			outcome, d.broken = d.cause(err), true
+		case answer.status != http.StatusOK:
+			outcome, d.broken = fmt.Sprintf("HTTP %d", answer.status), d.broken || answer.status >= 500
+		case json.Unmarshal(answer.body, doc) != nil:
+			outcome = "HTTP 200, but not JSON metadata"
+		case !usable(doc):
+			outcome = "HTTP 200, but it names no authorization server or endpoint"
+		default:
+			return doc, address
+		}
+		d.tried = append(d.tried, fmt.Sprintf("%s (%s)", d.quote(plainURL(address)), outcome))
+	}
+	return nil, ""
+}
+
+func (d *discovery) get(ctx context.Context, address string) (*answer, error) {
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return nil, err
+	}
+	req.Header.Set("Accept", "application/json")
+	return fetch(d.client(nil), req)
+}
+
+func (d *discovery) notFound(what, fix string) *Error {
+	if len(d.tried) == 0 {
+		return d.fail(stageDiscovery, d.cfg.URL, 0, "the authorization server is not named by a URL", fix)
+	}
+	return d.fail(stageDiscovery, d.cfg.URL, 0, fmt.Sprintf("found no %s at %s", what, strings.Join(d.tried, ", ")), fix)
+}
+
+func resourceMetadataURLs(server *url.URL, named string) []string {
+	var urls []string
+	if u, err := server.Parse(named); named != "" && err == nil {
+		urls = append(urls, u.String())
+	}
+	root := origin(server) + "/.well-known/oauth-protected-resource"
+	return union(urls, []string{root + strings.TrimSuffix(server.EscapedPath(), "/"), root})
+}
+
+func issuerMetadataURLs(issuer string) []string {
+	u, err := url.Parse(issuer)
+	if err != nil || u.Host == "" {
+		return nil
+	}
+	const oauth, openID = "/.well-known/oauth-authorization-server", "/.well-known/openid-configuration"
+	root, path := origin(u), strings.TrimSuffix(u.EscapedPath(), "/")
+	// The last is in no spec, but is where a router mounted under a path puts it.
+	return union([]string{root + oauth + path, root + openID + path, root + path + openID, root + path + oauth})
+}
+
+// union joins lists in order, without repeats.
+func union(lists ...[]string) []string {
+	var all []string
+	seen := map[string]bool{}
+	for _, item := range slices.Concat(lists...) {
+		if !seen[item] {
+			seen[item] = true
+			all = append(all, item)
+		}
+	}
+	return all
+}

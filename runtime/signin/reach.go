@@ -1,0 +1,98 @@
+package signin
+
+import (
+	"cmp"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+	"syscall"
+)
+
+// outOfReach is why a URL that a server named is not followed.
+type outOfReach string
+
+func (e outOfReach) Error() string { return string(e) }
+
+// checkReach decides whether a sign-in to server may go to target. Private
+// addresses are allowed, since staging servers and company identity providers
+// live there. What keeps a remote https server from steering requests into the
+// local network is that it can lead only to https, where a certificate vouches
+// for the name.
+func checkReach(server, target string) error {
+	from, err := url.Parse(server)
+	to, err2 := url.Parse(target)
+	switch {
+	case err != nil || err2 != nil || !web(to):
+		return outOfReach("it is not an http or https URL")
+	case to.Scheme == "http" && from.Scheme == "https" && (!loopback(from.Hostname()) || !loopback(to.Hostname())):
+		return outOfReach("it is plain http, though the server is https")
+	}
+	return checkAddress(from.Hostname(), to.Hostname())
+}
+
+// checkAddress refuses link-local addresses, where clouds serve their own
+// credentials, unless the server itself is there.
+func checkAddress(serverHost, host string) error {
+	if ip, err := netip.ParseAddr(host); err == nil && ip.Unmap().IsLinkLocalUnicast() && host != serverHost {
+		return outOfReach("it is a link-local address")
+	}
+	return nil
+}
+
+// newTransport applies checkAddress to what a name resolves to as well.
+func newTransport(server string) http.RoundTripper {
+	var serverHost string
+	if u, err := url.Parse(server); err == nil {
+		serverHost = u.Hostname()
+	}
+	dialer := &net.Dialer{Control: func(_, address string, _ syscall.RawConn) error {
+		host, _, _ := net.SplitHostPort(address)
+		return checkAddress(serverHost, host)
+	}}
+	// A sign-in is a few requests, far apart. With no idle connections there is
+	// nothing to close, and no stale one to lose a refresh on.
+	return &http.Transport{Proxy: http.ProxyFromEnvironment, DialContext: dialer.DialContext, DisableKeepAlives: true, ForceAttemptHTTP2: true}
+}
+
+func web(u *url.URL) bool { return (u.Scheme == "http" || u.Scheme == "https") && u.Host != "" }
+
+func loopback(host string) bool {
+	ip, err := netip.ParseAddr(host)
+	return strings.EqualFold(host, "localhost") || err == nil && ip.IsLoopback()
+}
+
+func port(u *url.URL) string {
+	if u.Scheme == "https" {
+		return cmp.Or(u.Port(), "443")
+	}
+	return cmp.Or(u.Port(), "80")
+}
+
+// origin returns u's scheme, host and port, spelt one way.
+func origin(u *url.URL) string {
+	host := strings.ToLower(u.Host)
+	if port(u) == port(&url.URL{Scheme: u.Scheme}) {
+		host = strings.TrimSuffix(host, ":"+port(u))
+	}
+	return u.Scheme + "://" + host
+}
+
+// samePlace reports whether two URLs have one origin, taking localhost and the
+// loopback addresses as one host.
+func samePlace(a, b *url.URL) bool {
+	return origin(a) == origin(b) ||
+		a.Scheme == b.Scheme && port(a) == port(b) && loopback(a.Hostname()) && loopback(b.Hostname())
+}
+
+// plainURL drops the parts of a URL that may hold a secret.
+func plainURL(address string) string {
+	address, _, _ = strings.Cut(address, "?")
+	address, _, _ = strings.Cut(address, "#")
+	if u, err := url.Parse(address); err == nil && u.User != nil {
+		u.User = nil
+		return u.String()
+	}
+	return address
+}
