@@ -1,0 +1,121 @@
+// Package inspect owns the rules by which one tool list, one result or one 401
+// raises findings. They are pure functions, which the host calls in every mode.
+//
+// Evidence quotes names and matched phrases, never a cut of a server's text: a
+// cut could split a secret, and the masker knows only whole ones.
+package inspect
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/streamsim/streamsim/gates"
+	"github.com/streamsim/streamsim/internal/finding"
+	"github.com/streamsim/streamsim/internal/secret"
+	"github.com/streamsim/streamsim/internal/value"
+	"github.com/streamsim/streamsim/streamline"
+)
+
+// Tool is a listed tool with its gate.
+type Tool struct {
+	Server     string
+	Definition value.Value
+	Gate       gates.Decision
+}
+
+// Name returns the name under which the server listed the tool.
+func (t Tool) Name() string { return t.Definition.Get("name").Str() }
+
+func (t Tool) words() []string { return secret.Words(t.Name()) }
+
+func (t Tool) input() value.Value { return t.Definition.Get("inputSchema") }
+
+func (t Tool) hint(name string) value.Value { return t.Definition.Get("annotations").Get(name) }
+
+// found collects findings. A rule that holds gives no evidence, and adds none.
+type found []finding.Finding
+
+func (f *found) add(id finding.ID, t Tool, evidence string) {
+	if evidence != "" {
+		*f = append(*f, finding.New(id, t.Server, t.Name(), evidence))
+	}
+}
+
+// Listing returns the findings that one person's tool list shows.
+func Listing(line *streamline.Streamline, tools []Tool) []finding.Finding {
+	var all found
+	previews := NewPreviews(tools)
+	for _, t := range tools {
+		all.add(finding.AnnotationsMissing, t, MissingHints(t, "destructiveHint", "idempotentHint"))
+		all.add(finding.AnnotationsConflict, t, conflictingHints(t))
+		all.add(finding.SecretInSchema, t, secretArguments(t))
+		all.add(finding.DirectUnsafe, t, unsafeDirect(t))
+		all.add(finding.PreviewMissing, t, previews.missing(line, t))
+	}
+	return append(all, names(tools)...)
+}
+
+// MissingHints says which annotations a tool lacks, or "": readOnlyHint, and on
+// a write each of ofWrites.
+func MissingHints(t Tool, ofWrites ...string) string {
+	wanted := []string{"readOnlyHint"}
+	if t.hint("readOnlyHint").IsFalse() || t.Gate.Class == gates.Write || !t.hint("readOnlyHint").IsTrue() && t.hint("destructiveHint").IsTrue() {
+		wanted = append(wanted, ofWrites...)
+	}
+	var faults []string
+	for _, name := range wanted {
+		switch hint := t.hint(name); hint.Kind() {
+		case value.Bool:
+		case value.Absent, value.Null:
+			faults = append(faults, "no "+name)
+		default:
+			faults = append(faults, fmt.Sprintf("a %s that is not a boolean (%s)", name, hint.Kind()))
+		}
+	}
+	if faults == nil {
+		return ""
+	}
+	return "It has " + List(faults) + "."
+}
+
+func conflictingHints(t Tool) string {
+	if !t.hint("readOnlyHint").IsTrue() {
+		return ""
+	}
+	description := strings.TrimLeft(t.Definition.Get("description").Str(), " [(*")
+	switch words := t.words(); {
+	case t.hint("destructiveHint").IsTrue():
+		return "It has both readOnlyHint: true and destructiveHint: true."
+	case strings.HasPrefix(description, "WRITE") && !strings.HasPrefix(description, "WRITER"):
+		return "It has readOnlyHint: true, and its description starts with WRITE."
+	case deleting.hasAny(words) && !reading.hasAny(words) && !rehearsing.hasAny(words):
+		return "It has readOnlyHint: true, so it runs with no tap, and its name says that it deletes."
+	}
+	return ""
+}
+
+func unsafeDirect(t Tool) string {
+	switch {
+	case !t.Gate.Direct || t.Gate.Verdict == gates.Refuse || t.Gate.Class == gates.ReadOnly:
+		return ""
+	case t.Gate.Class == gates.Destructive:
+		return "It is in tools.direct, and is marked destructive."
+	case !t.hint("idempotentHint").IsTrue():
+		return "It is in tools.direct, and is marked neither read-only nor idempotent."
+	}
+	return ""
+}
+
+// Challenge returns the findings in the headers of a 401. A server that signs
+// people in with OAuth must also say where its metadata is.
+func Challenge(server string, oauth bool, h http.Header) []finding.Finding {
+	var all found
+	switch challenge := strings.TrimSpace(strings.Join(h.Values("WWW-Authenticate"), " ")); {
+	case challenge == "":
+		all.add(finding.ChallengeMissing, Tool{Server: server}, "A 401 came with no WWW-Authenticate header.")
+	case oauth && !strings.Contains(strings.ToLower(challenge), "resource_metadata"):
+		all.add(finding.ChallengeMissing, Tool{Server: server}, "The server uses OAuth, and its 401's WWW-Authenticate has no resource_metadata.")
+	}
+	return all
+}

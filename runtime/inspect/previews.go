@@ -1,0 +1,118 @@
+package inspect
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/streamsim/streamsim/gates"
+	"github.com/streamsim/streamsim/internal/secret"
+	"github.com/streamsim/streamsim/internal/value"
+	"github.com/streamsim/streamsim/streamline"
+)
+
+// Bounds that keep a guess quick, however alike or long the names are.
+const maxCandidates, maxSubjectWords = 16, 8
+
+// Previews is a tool list, indexed to find the preview of a gated tool.
+type Previews struct {
+	// byName also has each tool under no server, as a bare name finds it.
+	byName map[toolKey]*Tool
+	// bySubject has read-only tools under what they read: cart_get under "cart".
+	bySubject map[toolKey][]*Tool
+}
+
+// NewPreviews indexes a tool list.
+func NewPreviews(tools []Tool) Previews {
+	p := Previews{make(map[toolKey]*Tool, 2*len(tools)), map[toolKey][]*Tool{}}
+	for i := range tools {
+		t := &tools[i]
+		p.byName[toolKey{t.Server, t.Name()}], p.byName[toolKey{"", t.Name()}] = t, t
+		if t.Gate.Class != gates.ReadOnly || strings.Contains(t.Definition.Get("description").Str(), "DEPRECATED") {
+			continue
+		}
+		subject := slices.DeleteFunc(t.words(), func(w string) bool { return reading.has(w) || w == "text" })
+		if key := subjectKey(t.Server, subject); len(p.bySubject[key]) < maxCandidates {
+			p.bySubject[key] = append(p.bySubject[key], t)
+		}
+	}
+	return p
+}
+
+func subjectKey(server string, words []string) toolKey {
+	return toolKey{server, strings.TrimSuffix(strings.Join(words, " "), "s")}
+}
+
+// Guess names the read-only tool that reads what t changes and can be called
+// with t's own arguments, or "".
+func (p Previews) Guess(t Tool) string {
+	words := t.words()
+	for size := min(len(words), maxSubjectWords); size > 0; size-- {
+		for start := 0; start+size <= min(len(words), maxSubjectWords); start++ {
+			var fitting []*Tool
+			for _, candidate := range p.bySubject[subjectKey(t.Server, words[start:start+size])] {
+				if fits(*candidate, t, storing.hasAny(words)) {
+					fitting = append(fitting, candidate)
+				}
+			}
+			if fitting != nil {
+				return slices.MinFunc(fitting, func(a, b *Tool) int { return cmp.Compare(rank(*a), rank(*b)) }).Name()
+			}
+		}
+	}
+	return ""
+}
+
+// fits reports whether a call of t has all that preview needs. What a storing
+// tool names, other than by id, may not exist yet, and reading it would fail.
+func fits(preview, t Tool, stores bool) bool {
+	takes := value.NewSchema(t.input())
+	return !slices.ContainsFunc(preview.input().Get("required").Items(), func(name value.Value) bool {
+		return !takes.Declares(name.Str()) || stores && !isID(name.Str())
+	})
+}
+
+// rank prefers a tool that calls itself a preview, and one record to a list.
+func rank(t Tool) int {
+	switch words := t.words(); {
+	case slices.Contains(words, "preview"):
+		return 0
+	case vocabulary(" list find search ").hasAny(words):
+		return 2
+	}
+	return 1
+}
+
+func isID(name string) bool {
+	words := secret.Words(name)
+	return len(words) > 0 && words[len(words)-1] == "id"
+}
+
+func (p Previews) missing(line *streamline.Streamline, t Tool) string {
+	if t.Gate.Verdict != gates.Ask || t.Gate.Class == gates.ReadOnly {
+		return ""
+	}
+	if name := t.Gate.Preview; name != "" {
+		server, tool, _ := strings.Cut(name, "/")
+		switch preview := cmp.Or(p.byName[toolKey{t.Server, name}], p.byName[toolKey{"", name}], p.byName[toolKey{server, tool}]); {
+		case preview == nil:
+			return fmt.Sprintf("Its preview, %s, is not listed.", name)
+		case preview.Gate.Class != gates.ReadOnly:
+			return fmt.Sprintf("Its preview, %s, is not read-only.", name)
+		}
+		return ""
+	}
+	if t.Gate.Class == gates.Unannotated {
+		return "" // it may only read; annotations-missing is the finding
+	}
+	switch guess := p.Guess(t); {
+	case guess == "":
+		return "It needs a tap, and the gate has no preview to show."
+	case line.Path == "" || filepath.Ext(line.Path) == ".json":
+		return "" // the server offers one, and there is no streamline to name it in
+	default:
+		return fmt.Sprintf("It needs a tap, and the policy names no preview; %s looks like one.", guess)
+	}
+}

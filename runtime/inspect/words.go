@@ -1,0 +1,40 @@
+package inspect
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// vocabulary is a set of words in lower case, with a space on both sides of each.
+type vocabulary string
+
+// What the words of a tool's name say that it does.
+const (
+	reading    vocabulary = " get read show view preview describe info details status summary list fetch find search lookup "
+	rehearsing vocabulary = " can check plan dry simulate estimate validate impact count history log "
+	creating   vocabulary = " create new open start begin "
+	storing    vocabulary = " write create put upsert save upload add set "
+	deleting   vocabulary = " delete purge "
+	// verbs are those that seldom name an area.
+	verbs vocabulary = " get list create update delete remove add set read write edit move find search fetch send cancel "
+)
+
+func (v vocabulary) has(word string) bool {
+	return word != "" && strings.Contains(string(v), " "+word+" ")
+}
+
+func (v vocabulary) hasAny(words []string) bool { return slices.ContainsFunc(words, v.has) }
+
+// List joins items as a sentence does, and counts those past the fifth.
+func List(items []string) string {
+	const shown = 5
+	last := len(items) - 1
+	switch {
+	case last < 1:
+		return strings.Join(items, "")
+	case last > shown:
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
+	}
+	return strings.Join(items[:last], ", ") + " and " + items[last]
+}
