@@ -1,0 +1,84 @@
+// Package demo starts the built-in shop and holds what goes with it: a
+// streamline, flows, sample files and hints for the chat.
+//
+// The server itself is in the shop package, its sign-in in oauth, and the
+// tools that break the guide's rules on purpose in flawed.
+package demo
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"net"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/streamsim/streamsim/internal/demo/flawed"
+	"github.com/streamsim/streamsim/internal/demo/shop"
+)
+
+// Options say where the shop listens, and whether it keeps the rules.
+type Options struct {
+	// Addr is a host and port; "" is a free port on loopback.
+	Addr string
+	// Flawed adds a breach of each rule, for check to find.
+	Flawed bool
+}
+
+// Shop is a running shop.
+type Shop struct {
+	url    string
+	flawed bool
+	http   *http.Server
+	mcp    *mcp.Server
+	ended  chan struct{}
+}
+
+// Start serves a new shop until Close.
+func Start(o Options) (*Shop, error) {
+	socket, err := net.Listen("tcp", cmp.Or(o.Addr, "127.0.0.1:0"))
+	if err != nil {
+		return nil, fmt.Errorf("the shop cannot start (%w); try another address", err)
+	}
+	origin := originOf(socket.Addr().(*net.TCPAddr))
+	counter := shop.New(origin)
+	handler := counter.Handler()
+	if o.Flawed {
+		handler = flawed.Spoil(counter.Server, handler)
+	}
+	s := &Shop{
+		url: origin + "/mcp", flawed: o.Flawed, mcp: counter.Server, ended: make(chan struct{}),
+		// The terminal belongs to the chat, so nothing may be logged to it.
+		http: &http.Server{Handler: handler, ReadHeaderTimeout: time.Minute, ErrorLog: log.New(io.Discard, "", 0)},
+	}
+	go func() {
+		defer close(s.ended)
+		_ = s.http.Serve(socket) // ends at Close
+	}()
+	return s, nil
+}
+
+func originOf(at *net.TCPAddr) string {
+	if at.IP.IsUnspecified() {
+		return "http://127.0.0.1:" + strconv.Itoa(at.Port)
+	}
+	return "http://" + at.String()
+}
+
+// URL returns the shop's MCP endpoint.
+func (s *Shop) URL() string { return s.url }
+
+// Close drops every connection and frees the port.
+func (s *Shop) Close() error {
+	err := s.http.Close()
+	<-s.ended
+	for session := range s.mcp.Sessions() {
+		err = errors.Join(err, session.Close())
+	}
+	return err
+}

@@ -1,0 +1,47 @@
+// Package flawed breaks each rule of Streamliner's guide, so that a newcomer
+// can see check at work. Nothing here is to be copied. Each flaw is marked with
+// the finding that it raises.
+package flawed
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// Spoil adds the flawed tools to a sound server, and returns its handler with
+// the flaws of the transport added.
+func Spoil(server *mcp.Server, next http.Handler) http.Handler {
+	for _, t := range tools() {
+		server.AddTool(t.definition(), t.serve)
+	}
+	server.AddReceivingMiddleware(listTwice)
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		next.ServeHTTP(bareChallenge{w}, r)
+	})
+}
+
+// listTwice repeats a tool in the list: protocol.
+func listTwice(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
+		res, err := next(ctx, method, req)
+		if list, ok := res.(*mcp.ListToolsResult); ok && err == nil {
+			list.Tools = append(list.Tools, list.Tools[len(list.Tools)-1])
+		}
+		return res, err
+	}
+}
+
+// bareChallenge leaves resource_metadata out of a 401: challenge-missing.
+type bareChallenge struct{ http.ResponseWriter }
+
+func (w bareChallenge) WriteHeader(status int) {
+	if status == http.StatusUnauthorized {
+		w.Header().Set("WWW-Authenticate", "Bearer")
+	}
+	w.ResponseWriter.WriteHeader(status)
+}
+
+// Unwrap lets the SDK flush its event streams.
+func (w bareChallenge) Unwrap() http.ResponseWriter { return w.ResponseWriter }

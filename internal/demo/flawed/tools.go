@@ -1,0 +1,132 @@
+package flawed
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"strings"
+	"sync/atomic"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/streamsim/streamsim/internal/demo/shop"
+)
+
+type object = map[string]any
+
+type tool struct {
+	name, description string
+	annotations       *mcp.ToolAnnotations
+	argument          object // the one argument, if any, by its name
+	answer            func(ctx context.Context, args object) *mcp.CallToolResult
+}
+
+func tools() []tool {
+	var (
+		reads    = &mcp.ToolAnnotations{ReadOnlyHint: true}
+		adds     = &mcp.ToolAnnotations{DestructiveHint: new(false)}
+		destroys = &mcp.ToolAnnotations{DestructiveHint: new(true)}
+		confused = &mcp.ToolAnnotations{ReadOnlyHint: true, DestructiveHint: new(true)}
+		text     = object{"type": "string"}
+		base64   = object{"type": "string", "contentEncoding": "base64", "contentMediaType": "application/pdf"}
+		done     = always(result("Done.", object{"ok": true}, nil))
+		repairs  atomic.Int64
+	)
+	return []tool{
+		// annotations-missing, tool-name
+		{"updatePrices", "WRITE: loads today's gold price.", nil, nil, done},
+		// annotations-conflict
+		{"repair_archive", "Archives finished repairs.", confused, nil, done},
+		// secret-in-schema
+		{"safe_open", "Opens the safe.", adds, object{"pin": text}, done},
+		// preview-missing, and direct-unsafe in the flawed streamline
+		{"layaway_void", "Voids every layaway.", destroys, nil, done},
+		// files-unguarded, files-only
+		{"appraisal_upload", "Files an appraisal.", adds, object{"document": base64}, done},
+
+		// handle-missing, not-idempotent
+		{"repair_create", "Books a repair.", adds, nil, func(context.Context, object) *mcp.CallToolResult {
+			id := fmt.Sprint("RP-", 100+repairs.Add(1))
+			return result("Booked "+id+".", object{"ok": true, "data": object{"repairId": id}}, nil)
+		}},
+		// directive-invalid, template-data-missing
+		{"repair_get", "Shows a repair.", reads, object{"repairId": text}, always(result(
+			"The repair is on the bench.", object{"ok": true, "data": object{"stage": "bench"}},
+			object{"card": object{"template": "repair.card", "data": "$.repair"}, "chat": object{"status": "busy"}}))},
+		// false-completion, envelope-invalid
+		{"repair_collect", "Hands a repair back.", adds, object{"repairId": text}, always(result(
+			"The repair is not ready.", object{"ok": false, "error": "not ready"}, object{"complete": true}))},
+		// forbidden-for-record
+		{"repair_move", "Moves a repair to this store.", adds, object{"repairId": text}, always(result(
+			"That repair belongs to another store.", refusal("FORBIDDEN", "That repair belongs to another store.", "repairId"), nil))},
+		// login-as-text
+		{"loyalty_points_get", "Shows loyalty points.", reads, nil, always(result("Please log in to continue.", nil, nil))},
+		// session-as-code
+		{"loyalty_tier_get", "Shows the loyalty tier.", reads, nil, always(result(
+			"The shift is over.", refusal("SESSION_EXPIRED", "The shift is over.", ""), nil))},
+		// error-leak
+		{"gold_price_get", "Shows the gold price.", reads, nil, always(&mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{
+			Text: "TypeError: rates is undefined\n    at quote (/srv/shop/gold.js:41:17)"}}})},
+		// content-long, html-ignored
+		{"care_guide_get", "Shows how to care for a ring.", reads, nil, always(&mcp.CallToolResult{Content: []mcp.Content{
+			&mcp.TextContent{Text: strings.Repeat("Soak the ring in warm, soapy water and dry it with a soft cloth. ", 12)},
+			&mcp.EmbeddedResource{Resource: &mcp.ResourceContents{URI: "ui://care-guide", MIMEType: "text/html", Text: "<h1>Ring care</h1>"}}}})},
+		{"insurance_apply", "Opens the insurance form.", reads, nil, always(result(
+			"The form is open.", object{"ok": true}, object{"sealedForm": "insurance"}))},
+		// sealed-echo
+		{"insurance_submit", "Receives the insurance form.", adds, object{"ssn": text}, func(_ context.Context, args object) *mcp.CallToolResult {
+			return result(fmt.Sprint("Insured the holder of SSN ", args["ssn"], "."), object{"ok": true}, nil)
+		}},
+		// link-refetched
+		{"supplier_prices_import", "Imports a supplier's price list.", adds, object{"file": text}, fetchTwice},
+	}
+}
+
+func fetchTwice(ctx context.Context, args object) *mcp.CallToolResult {
+	link, _ := args["file"].(string)
+	for range 2 { // once to check the file, and once to read it
+		if _, err := shop.Download(ctx, link, "file"); err != nil {
+			return result("The file did not load.", refusal("BAD_FILE", "The file did not load.", "file"), nil)
+		}
+	}
+	return result("Imported.", object{"ok": true}, nil)
+}
+
+func (t tool) definition() *mcp.Tool {
+	schema := object{"type": "object"}
+	for name := range t.argument {
+		schema["properties"], schema["required"] = t.argument, []string{name}
+	}
+	return &mcp.Tool{Name: t.name, Description: t.description, Annotations: t.annotations, InputSchema: schema}
+}
+
+func (t tool) serve(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	var args object
+	_ = json.Unmarshal(req.Params.Arguments, &args) // a flawed shop checks nothing
+	return t.answer(ctx, args), nil
+}
+
+// always copies its result for each call, because the SDK writes to it.
+func always(res *mcp.CallToolResult) func(context.Context, object) *mcp.CallToolResult {
+	return func(context.Context, object) *mcp.CallToolResult {
+		own := *res
+		own.Meta = maps.Clone(res.Meta)
+		return &own
+	}
+}
+
+func result(text string, data, directives object) *mcp.CallToolResult {
+	res := &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}}
+	if data != nil {
+		res.StructuredContent = data
+	}
+	if directives != nil {
+		res.Meta = mcp.Meta{shop.DirectivesKey: directives}
+	}
+	return res
+}
+
+func refusal(code, message, field string) object {
+	return object{"ok": false, "error": object{"code": code, "message": message, "field": field}}
+}

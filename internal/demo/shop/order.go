@@ -1,0 +1,103 @@
+package shop
+
+import "fmt"
+
+type order struct {
+	ID     string `json:"orderId"`
+	Status string `json:"status"`
+	Lines  []line `json:"lines"`
+	Total  int    `json:"total"`
+	SoldBy string `json:"soldBy"`
+
+	owner string
+}
+
+const refunded = "refunded"
+
+// checkout commits the sale. The app asks for a tap first, but the rules are
+// still checked here: the caller may be a model that is wrong.
+func (s *Shop) checkout(c call, args cartArgs) (answer, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	k, err := s.cartIn(c, args.CartID, open, awaitingPayment, paid)
+	if err != nil {
+		return answer{}, err
+	}
+	now := k.snapshot()
+	if len(now.Lines) == 0 {
+		return answer{}, &refusal{"CART_EMPTY", "The cart is empty.", "cartId"}
+	}
+	k.Status = sold
+	o := &order{ID: s.newID("O"), Status: paid, Lines: now.Lines, Total: now.Total, SoldBy: c.who.Name, owner: c.who.Username}
+	s.orders[o.ID] = o
+
+	a := o.shown()
+	a.ui.Chat = &chat{Set: map[string]string{"orderId": o.ID}}
+	a.ui.Overview = &overview{Refresh: true}
+	a.ui.Complete = true
+	return a, nil
+}
+
+func (o *order) shown() answer {
+	return answer{
+		text: fmt.Sprintf("Order %s, for %s, is %s.", o.ID, dollars(o.Total), o.Status),
+		data: *o,
+		ui:   directives{Card: &card{"order.card", "$.data"}},
+	}
+}
+
+type orderArgs struct {
+	OrderID string `json:"orderId" jsonschema:"The order, as cart_checkout returned it"`
+}
+
+// ownOrder finds an order that the person sold; a manager sees them all.
+func (s *Shop) ownOrder(c call, id string) (*order, error) {
+	o := s.orders[id]
+	if o == nil || (o.owner != c.who.Username && !c.who.Manager) {
+		return nil, &refusal{"NOT_FOUND", "You have no such order.", "orderId"}
+	}
+	return o, nil
+}
+
+func (s *Shop) getOrder(c call, args orderArgs) (answer, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	o, err := s.ownOrder(c, args.OrderID)
+	if err != nil {
+		return answer{}, err
+	}
+	return o.shown(), nil
+}
+
+func (s *Shop) refund(c call, args orderArgs) (answer, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	o, err := s.ownOrder(c, args.OrderID)
+	if err != nil {
+		return answer{}, err
+	}
+	if o.Status == refunded {
+		return answer{}, &refusal{"ALREADY_REFUNDED", "That order was refunded before.", "orderId"}
+	}
+	o.Status = refunded
+	a := o.shown()
+	a.ui.Notice = &notice{dollars(o.Total) + " is on its way back to the customer.", "success"}
+	return a, nil
+}
+
+func (s *Shop) takings(call, struct{}) (answer, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	orders, total := 0, 0
+	for _, o := range s.orders {
+		if o.Status != refunded {
+			orders++
+			total += o.Total
+		}
+	}
+	return answer{
+		text: "The takings are " + dollars(total) + ".",
+		data: map[string]int{"orders": orders, "total": total},
+		ui:   directives{Card: &card{"takings.card", "$.data"}},
+	}, nil
+}
