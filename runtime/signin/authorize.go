@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strings"
 
 	"golang.org/x/oauth2"
 
@@ -33,6 +32,7 @@ type attempt struct {
 	authority *authority
 	agent     agent
 	redirect  string
+	refused   bool // the login was turned down
 }
 
 func (s *Session) authorize(ctx context.Context, h http.Header, stepUp bool) (*grant, error) {
@@ -57,8 +57,17 @@ func (s *Session) authorize(ctx context.Context, h http.Header, stepUp bool) (*g
 		// back, so only a step-up, whose token was just accepted, reuses one.
 		return t.run(ctx, needed, wanted, stepUp)
 	}
-	t.agent = &script{Session: s, authority: a, redirect: t.redirect}
-	return t.run(ctx, needed, wanted, true)
+	t.agent = &script{attempt: t}
+	login := fmt.Sprintf("%q %q %q", s.cfg.URL, s.cfg.Person, s.cfg.Login)
+	if stepUp { // being denied more scopes says nothing against the password
+		login += fmt.Sprint(c.scopes)
+	}
+	var g *grant
+	err = s.cfg.Refusals.try(ctx, login, func() (refused bool, err error) {
+		g, err = t.run(ctx, needed, wanted, true)
+		return t.refused, err
+	})
+	return g, err
 }
 
 // scopesFor returns the scopes that the sign-in needs, and those with the ones
@@ -108,7 +117,7 @@ func (t *attempt) run(ctx context.Context, needed, wanted []string, reuse bool) 
 	g, err := t.grant(ctx, *client, wanted)
 	failure, failed := errors.AsType[*Error](err)
 	switch {
-	case !failed || t.refused != nil:
+	case !failed || t.refused:
 	case reused && (failure.Status >= 400 || failure.code != "" && failure.code != "access_denied"):
 		return t.run(ctx, needed, wanted, false)
 	case failure.code == "invalid_scope" && len(wanted) > len(needed):
@@ -194,7 +203,7 @@ func (t *attempt) check(reply url.Values, nonce string) error {
 		return failure
 	case reply.Get("state") != nonce:
 		return fail("the answer does not carry the state that was sent", "return state unchanged")
-	case strings.TrimSpace(reply.Get("code")) == "":
+	case reply.Get("code") == "":
 		return fail("the answer has no code", "redirect with code and state in the query")
 	case reply.Has("iss") && !a.AuthorizationResponseIssParameterSupported:
 		t.bent("the authorization server sends iss, but its metadata does not set authorization_response_iss_parameter_supported")

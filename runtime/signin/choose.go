@@ -2,11 +2,14 @@ package signin
 
 import (
 	"cmp"
+	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/streamsim/streamsim/internal/secret"
 )
 
 // move is the next request of a scripted sign-in.
@@ -76,7 +79,7 @@ func (c chooser) choose(p *page) (next *move, lacking []string) {
 		return c.logIn(best)
 	}
 	for _, f := range plain {
-		if f.password {
+		if f.password || slices.ContainsFunc(f.open, identifies) {
 			return nil, f.open // the other buttons of a login page lead to other providers
 		}
 	}
@@ -90,6 +93,13 @@ func (c chooser) choose(p *page) (next *move, lacking []string) {
 		return follow(p.refresh), nil
 	}
 	return nil, lacking
+}
+
+// identifies reports whether a field's name says that it asks who is signing in.
+func identifies(name string) bool {
+	return slices.ContainsFunc(secret.Words(name), func(word string) bool {
+		return slices.Contains([]string{"user", "username", "email", "login", "identifier", "phone"}, word)
+	})
 }
 
 // filled is a form with the login typed into it.
@@ -162,22 +172,22 @@ func (c chooser) logIn(f *filled) (*move, []string) {
 // picks none: a guess could sign in as someone else.
 func (c chooser) press(forms []*filled, links []link) *move {
 	var best func() *move
-	var bestLabel string
+	var bestOutcome string
 	most, tie := backsOut, false
-	offer := func(i intent, label string, m func() *move) {
+	offer := func(i intent, outcome string, m func() *move) {
 		if i > most {
-			best, bestLabel, most, tie = m, label, i, false
-		} else if i == most && (i < consents || i == picksPerson) && (label != bestLabel || i == unclear) {
+			best, bestOutcome, most, tie = m, outcome, i, false
+		} else if i == most && outcome != bestOutcome {
 			tie = true
 		}
 	}
 	for _, f := range forms {
 		if len(f.buttons) == 0 && len(f.open) == 0 && len(f.values) > 0 { // a script would submit it on load
-			offer(unclear, "", func() *move { return f.submit(button{}) })
+			offer(unclear, f.outcome(button{}), func() *move { return f.submit(button{}) })
 		}
 		for _, b := range f.buttons {
 			if i := c.intent(b); !f.blocked && (len(f.open) == 0 || i >= consents) {
-				offer(i, b.label+"\x00"+b.value+"\x00"+f.values.Encode(), func() *move { return f.submit(b) })
+				offer(i, f.outcome(b), func() *move { return f.submit(b) })
 			}
 		}
 	}
@@ -209,6 +219,15 @@ func (c chooser) intent(b button) intent {
 		return picksPerson
 	}
 	return i
+}
+
+// outcome is equal for two buttons that would grant the same thing. Those of
+// one form that both consent, "Allow once" and "Always allow", count as one.
+func (f *filled) outcome(b button) string {
+	if intentOf(b.label) == consents {
+		b = button{}
+	}
+	return fmt.Sprint(f.action, f.values, b)
 }
 
 func (f *filled) submit(b button) *move {

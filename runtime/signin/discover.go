@@ -117,9 +117,7 @@ func (d *discovery) authority(ctx context.Context, issuer string) (*authority, e
 		if !sameIssuer(meta.Issuer, issuer) {
 			return nil, d.fail(stageDiscovery, from, 0, mismatch, "make authorization_servers and issuer the same")
 		}
-		if origin(d.server) != issuer { // else the spelling was ours
-			d.bent(mismatch)
-		}
+		d.bent(mismatch)
 	}
 	for _, endpoint := range []string{meta.AuthorizationEndpoint, meta.TokenEndpoint} {
 		if err := checkReach(d.cfg.URL, endpoint); err != nil {

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/streamsim/streamsim/internal/secret"
 )
 
 // ErrNoSignIn means that signing in cannot help: the person has a fixed token,
@@ -115,10 +117,7 @@ func (s *Session) oauthError(code, description string) string {
 // It masks before it cuts, since half a secret could not be masked later.
 func (s *Session) quote(text string) string {
 	const limit = 200
-	for _, secret := range s.secrets {
-		text = strings.ReplaceAll(text, secret, masked)
-	}
-	text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsPrint(r) }), " ")
+	text = strings.Join(strings.FieldsFunc(s.secrets.Text(text), func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsPrint(r) }), " ")
 	if runes := []rune(text); len(runes) > limit {
 		return string(runes[:limit]) + "…"
 	}
@@ -126,22 +125,23 @@ func (s *Session) quote(text string) string {
 }
 
 func (s *Session) hide(secrets ...string) {
-	for _, secret := range secrets {
-		if secret == "" || slices.Contains(s.secrets, secret) {
+	for _, text := range secrets {
+		if text == "" {
 			continue
 		}
-		s.secrets = append(s.secrets, secret)
+		s.secrets.Add(text)
 		if s.cfg.OnSecret != nil {
-			s.cfg.OnSecret(secret)
+			s.cfg.OnSecret(text)
 		}
 	}
 }
 
-// secretField tells a password from a user name, which output may show.
+// secretField tells a password from a user name, which output may show. On a
+// sign-in page, a bare "code" or "pass" is a secret too.
 func secretField(name string) bool {
-	name = strings.ToLower(name)
-	return slices.ContainsFunc([]string{"pass", "pw", "secret", "token", "otp", "pin", "code", "key", "credential"},
-		func(word string) bool { return strings.Contains(name, word) })
+	return secret.LooksSecret(name) || slices.ContainsFunc(secret.Words(name), func(word string) bool {
+		return slices.Contains([]string{"code", "pass", "pw", "token", "key", "otp", "totp", "answer"}, word)
+	})
 }
 
 func (s *Session) bent(evidence string) {
@@ -158,7 +158,9 @@ func (s *Session) command(verb string) string {
 	switch person := s.cfg.Person; {
 	case person == "" || person == "me" && !s.cfg.Several:
 		return command
-	case strings.ContainsFunc(person, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("@._-", r) }):
+	case strings.ContainsFunc(person, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("@._-", r)
+	}):
 		return command + " --as '" + strings.ReplaceAll(person, "'", `'\''`) + "'"
 	default:
 		return command + " --as " + person

@@ -7,13 +7,14 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"github.com/streamsim/streamsim/internal/secret"
 )
 
 const (
 	requestTimeout = 30 * time.Second
 	maxBody        = 16 << 20
 	maxRedirects   = 10
-	masked         = "••••"
 
 	// A shorter cookie is a language or a flag, and masking it would eat ordinary words.
 	minSecretCookie = 12
@@ -93,7 +94,7 @@ func (s *Session) maskHeader(h http.Header) http.Header {
 		for i, value := range values {
 			switch name {
 			case "Authorization", "Cookie", "Set-Cookie":
-				values[i] = masked
+				values[i] = secret.Mask
 			case "Location", "Refresh":
 				values[i] = s.maskURL(value)
 			}
@@ -114,7 +115,7 @@ func (s *Session) maskURL(address string) string {
 		key, _, _ := strings.Cut(pair, "=")
 		name, _ := url.QueryUnescape(key)
 		if _, login := s.cfg.Login[name]; login || secretField(name) && !strings.HasPrefix(name, "code_challenge") {
-			pairs[i] = key + "=" + masked
+			pairs[i] = key + "=" + secret.Mask
 		}
 	}
 	return address[:start] + strings.Join(pairs, "&")

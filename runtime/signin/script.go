@@ -19,9 +19,7 @@ const maxMoves = 30
 // script is the agent that needs no browser. It follows redirects, keeps the
 // person's cookies, and submits the pages with their login.
 type script struct {
-	*Session
-	authority *authority
-	redirect  string
+	*attempt
 
 	sent    map[string]bool // login fields submitted in this visit
 	pending bool            // the last form submitted held some, and may have been refused
@@ -38,12 +36,8 @@ func (s *script) visit(ctx context.Context, address, _ string) (url.Values, erro
 	s.sent, s.pending = map[string]bool{}, false
 	reply, err := s.walk(ctx, follow(start))
 	// A login that was answered with anything but a way on counts as refused.
-	if failure, ok := errors.AsType[*Error](err); ok && s.pending && failure.Status > 0 && failure.Status < 500 {
-		s.refused = failure
-	}
-	if s.pending && reply.Get("error") == "access_denied" {
-		s.refused = s.fail(stagePage, address, 0, "the login was refused with access_denied", s.checkLogin())
-	}
+	failure, failed := errors.AsType[*Error](err)
+	s.refused = s.pending && (failed && failure.Status > 0 && failure.Status < 500 || reply.Get("error") == "access_denied")
 	return reply, err
 }
 
@@ -71,7 +65,7 @@ func (s *script) walk(ctx context.Context, next *move) (url.Values, error) {
 			return nil, err
 		}
 	}
-	return nil, s.fail(stagePage, next.url.String(), http.StatusOK, fmt.Sprintf("the pages had not ended after %d requests", maxMoves), s.byHand())
+	return nil, s.fail(stagePage, next.url.String(), 0, fmt.Sprintf("the pages had not ended after %d requests", maxMoves), s.byHand())
 }
 
 // read returns the move that a page calls for.
@@ -88,10 +82,11 @@ func (s *script) read(address *url.URL, answer *answer) (*move, error) {
 	}
 	switch {
 	case next != nil && s.repeats(next):
+		s.pending = true
 		return nil, fail("the login was refused"+said, s.checkLogin())
 	case next != nil && (answer.status < 400 || answer.status == http.StatusUnauthorized && len(next.typed) > 0):
 		if next.values != nil {
-			s.pending = len(next.typed) > 0 || s.pending && p.alert != ""
+			s.pending = len(next.typed) > 0
 		}
 		return next, nil
 	case answer.status >= 500:

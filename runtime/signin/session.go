@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/streamsim/streamsim/internal/secret"
 	"github.com/streamsim/streamsim/runtime/state"
 )
 
@@ -40,6 +41,8 @@ type Config struct {
 	// Keep stores new sign-ins. Without it, only a person with no Login uses a
 	// stored sign-in, and its refreshes are written back.
 	Keep bool
+	// Refusals, if set, is shared with the other Sessions of a run.
+	Refusals *Refusals
 	// Now is the host's clock. Expiry follows it; what is stored is in real time.
 	Now func() time.Time
 
@@ -67,8 +70,7 @@ type Session struct {
 	last      *state.SignIn // the latest sign-in, live or not, for its client and scopes
 	challenge *challenge    // the server's latest answer to a missing credential
 	cookies   http.CookieJar
-	refused   error // the login was turned down, and is not to be tried again
-	secrets   []string
+	secrets   secret.Masker
 
 	transport func() http.RoundTripper
 }
@@ -84,6 +86,9 @@ type grant struct {
 func New(cfg Config) *Session {
 	if cfg.Now == nil {
 		cfg.Now = time.Now
+	}
+	if cfg.Refusals == nil {
+		cfg.Refusals = new(Refusals)
 	}
 	s := &Session{cfg: cfg, turn: make(chan struct{}, 1)}
 	s.transport = sync.OnceValue(func() http.RoundTripper { return newTransport(cfg.URL) })
@@ -158,9 +163,6 @@ func (s *Session) SignIn(ctx context.Context, c Challenge) error {
 	defer s.leave()
 	if now := s.held.Load(); wasLoaded && !stepUp && now != nil && now != refused {
 		return nil // another caller signed in while this one waited
-	}
-	if s.refused != nil {
-		return s.refused
 	}
 	g, err := s.authorize(ctx, c.Header, stepUp)
 	if err != nil {
