@@ -6,8 +6,11 @@ package flawed
 import (
 	"context"
 	"net/http"
+	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/streamsim/streamsim/internal/demo/shop"
 )
 
 // Spoil adds the flawed tools to a sound server, and returns its handler with
@@ -16,18 +19,21 @@ func Spoil(server *mcp.Server, next http.Handler) http.Handler {
 	for _, t := range tools() {
 		server.AddTool(t.definition(), t.serve)
 	}
-	server.AddReceivingMiddleware(listTwice)
+	server.AddReceivingMiddleware(spoilList)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		next.ServeHTTP(bareChallenge{w}, r)
 	})
 }
 
-// listTwice repeats a tool in the list: protocol.
-func listTwice(next mcp.MethodHandler) mcp.MethodHandler {
+// spoilList applies filesOnly, and lists a tool twice: protocol.
+func spoilList(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
 		res, err := next(ctx, method, req)
 		if list, ok := res.(*mcp.ListToolsResult); ok && err == nil {
-			list.Tools = append(list.Tools, list.Tools[len(list.Tools)-1])
+			if !shop.SendsFiles(req.(*mcp.ListToolsRequest).ClientCapabilities()) {
+				list.Tools = slices.DeleteFunc(list.Tools, func(t *mcp.Tool) bool { return t.Name == filesOnly })
+			}
+			list.Tools = append(list.Tools, list.Tools[0])
 		}
 		return res, err
 	}

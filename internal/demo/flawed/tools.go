@@ -13,6 +13,9 @@ import (
 	"github.com/streamsim/streamsim/internal/demo/shop"
 )
 
+// filesOnly is hidden from a client that cannot send files, which has no other way in.
+const filesOnly = "warranty_upload"
+
 type object = map[string]any
 
 type tool struct {
@@ -42,7 +45,11 @@ func tools() []tool {
 		{"safe_open", "Opens the safe.", adds, object{"pin": text}, done},
 		// preview-missing, and direct-unsafe in the flawed streamline
 		{"layaway_void", "Voids every layaway.", destroys, nil, done},
-		// files-unguarded, files-only
+		// completion-missing
+		{"repair_finish", "Closes a repair.", adds, object{"repairId": text}, done},
+		// files-only
+		{filesOnly, "Files a warranty.", adds, object{"document": base64}, done},
+		// files-unguarded
 		{"appraisal_upload", "Files an appraisal.", adds, object{"document": base64}, done},
 
 		// handle-missing, not-idempotent

@@ -34,7 +34,7 @@ func (s *Shop) narrowList(next mcp.MethodHandler) mcp.MethodHandler {
 		res, err := next(ctx, method, req)
 		if list, ok := res.(*mcp.ListToolsResult); ok && err == nil {
 			who := oauth.GrantOf(req.GetExtra().TokenInfo)
-			files := sendsFiles(req.(*mcp.ListToolsRequest).ClientCapabilities())
+			files := SendsFiles(req.(*mcp.ListToolsRequest).ClientCapabilities())
 			list.Tools = slices.DeleteFunc(list.Tools, func(listed *mcp.Tool) bool {
 				t := s.tools[listed.Name]
 				return (t.audience == managers && !who.Manager) || (t.inlineFiles && !files)
@@ -44,7 +44,8 @@ func (s *Shop) narrowList(next mcp.MethodHandler) mcp.MethodHandler {
 	}
 }
 
-func sendsFiles(c *mcp.ClientCapabilities) bool {
+// SendsFiles reports whether a client can send a file in the call, as base64.
+func SendsFiles(c *mcp.ClientCapabilities) bool {
 	return c != nil && (c.Extensions[filesCapability] != nil || c.Experimental[filesCapability] != nil)
 }
 
