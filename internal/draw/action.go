@@ -77,7 +77,7 @@ func (l Layout) call(tool string, args value.Value) []Line {
 	spans := Line{Bold.Span(tool)}
 	keys, more := shown(l.Less(2), args.Keys(), foldedFields, "argument")
 	for _, key := range keys {
-		text := argument(args.Get(key))
+		text := Argument(args.Get(key))
 		if l.folded() && len(text) > longest {
 			text = prefix(text, longest) + "…"
 			more = []Line{l.Less(2).more("arguments in full")}
@@ -87,8 +87,8 @@ func (l Layout) call(tool string, args value.Value) []Line {
 	return append(l.Flow(Accent.Span("● "), spans...), Hang(Line{Gap(2)}, more)...)
 }
 
-// argument writes a value as it could be typed after "key=".
-func argument(v value.Value) string {
+// Argument writes a value as it could be typed after "key=".
+func Argument(v value.Value) string {
 	if text := v.Text(); v.Kind() != value.String || text != "" && !strings.ContainsAny(text, " \t\n\"'") {
 		return text
 	}

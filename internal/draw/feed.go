@@ -25,6 +25,11 @@ func (f *Feed) Add(e event.Event) []event.Event {
 			f.held = []event.Event{e}
 			return ready
 		}
+	case event.Calling:
+		// The overview's call may be slow, and changes nothing once a card is in.
+		if slices.ContainsFunc(f.held, isCard) {
+			return append(f.release(), e)
+		}
 	case event.Noted:
 		if e.Kind == event.NoteBrowser {
 			return append(f.release(), e)

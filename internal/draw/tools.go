@@ -15,10 +15,7 @@ func (l Layout) Tools(listed event.Listed) []Line {
 		servers = append(servers, l.Flow(Span{}, Accent.Span(s.Name+" "), Muted.Span(Dotted(s.Title, s.Version, s.Revision, s.Address)))...)
 		servers = append(servers, l.Marked(Danger.Span("✕ "), Danger, s.Trouble)...)
 	}
-	column, count := 0, 0
-	for _, tool := range listed.Tools {
-		column = max(column, min(Width(SafeLine(tool.Name)), 32))
-	}
+	column, count := NameColumn(listed.Tools), 0
 	for _, tool := range listed.Tools {
 		if tool.Offered {
 			count++
@@ -32,6 +29,16 @@ func (l Layout) Tools(listed event.Listed) []Line {
 		others = append(l.Text(Bold, Count(len(listed.Tools)-count, "tool")+" not offered"), others...)
 	}
 	return Paragraphs(servers, offered, others)
+}
+
+// NameColumn returns the width of a column for the tools' names.
+func NameColumn(tools []event.Tool) int {
+	const widest = 32
+	column := 0
+	for _, tool := range tools {
+		column = max(column, min(Width(SafeLine(tool.Name)), widest))
+	}
+	return column
 }
 
 // ToolGate returns one word for a tool's gate.
