@@ -1,0 +1,141 @@
+package wire
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"unicode"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/streamsim/streamsim/internal/value"
+)
+
+// Kind is the way in which a request failed.
+type Kind int
+
+// The kinds of failure.
+const (
+	Unreachable Kind = iota // could not connect, start or shake hands
+	Lost                    // the connection broke during the request
+	TimedOut                // past Config.Timeout or Config.Ceiling
+	Cancelled               // the context ended, or the Conn was closed
+	Refused                 // an HTTP error status
+	RPC                     // a JSON-RPC error
+	Garbled                 // nonsense, or over a limit
+)
+
+// Error is every error of ListTools and Call.
+type Error struct {
+	Kind   Kind
+	Method string // the MCP method that met it
+	// Sent reports that the tool call may have run. It is false when the call
+	// never left, and when it was turned away with a status under 500.
+	Sent bool
+
+	Status int
+	Header http.Header
+	Body   string // a short excerpt
+
+	// The JSON-RPC error, also when it came with an HTTP error status.
+	Code    int64
+	Message string
+	Data    value.Value
+
+	text   string
+	absent bool // nothing answered at the address
+	unsent bool // the server did not act on it, and a new session may fare better
+}
+
+// Error is one sentence: the cause, and what to try.
+func (e *Error) Error() string { return e.text }
+
+// Unwrap shows the SDK the two JSON-RPC errors that it can correct. It would
+// mistake some of the others for its own.
+func (e *Error) Unwrap() error {
+	if e.Code != codeWrongRevision && e.Code != mcp.CodeHeaderMismatch {
+		return nil
+	}
+	return &jsonrpc.Error{Code: e.Code, Message: e.Message, Data: json.RawMessage(e.Data.String())}
+}
+
+const (
+	codeNoMethod      = jsonrpc.CodeMethodNotFound
+	codeWrongRevision = mcp.CodeUnsupportedProtocolVersion
+	codeCredential    = -32040 // how emperor-mcp servers refuse a credential
+)
+
+func (e *Error) aboutCredential() bool {
+	return e.Status == http.StatusUnauthorized || e.Status == http.StatusForbidden || e.Code == codeCredential
+}
+
+// aboutRequest reports that the server read the request and answered for it,
+// whatever status came with the answer.
+func (e *Error) aboutRequest() bool {
+	return e.Code == jsonrpc.CodeInvalidParams || e.Code == jsonrpc.CodeInternalError || e.Code == codeNoMethod ||
+		e.Code <= -32020 && e.Code >= -32099
+}
+
+func (e *Error) setRPC(object value.Value) {
+	code, _ := object.Get("code").Int()
+	e.Code, e.Message, e.Data = int64(code), cmp.Or(object.Get("message").Text(), object.Str()), object.Get("data")
+}
+
+// fail starts a sentence whose subject is the server.
+func (c *Config) fail(kind Kind, format string, args ...any) *Error {
+	return &Error{Kind: kind, text: cmp.Or(c.Name, "the server") + " " + fmt.Sprintf(format, args...)}
+}
+
+func (c *Config) rpcError(method string, object value.Value) *Error {
+	var said Error
+	said.setRPC(object)
+	e := c.fail(RPC, "answered %s with error %d%s", method, said.Code, aside(said.Message))
+	e.setRPC(object)
+	return e
+}
+
+var errTooLarge = errors.New("larger than the limit of 16 MiB")
+
+// unreadable explains why raw is not a message.
+func (c *Config) unreadable(err error, raw []byte) *Error {
+	if errors.Is(err, errTooLarge) || errors.Is(err, value.ErrTooDeep) {
+		return c.fail(Garbled, "sent a message %v; have it return less", err)
+	}
+	e := c.fail(Garbled, "sent something that is not a JSON-RPC answer%s; check its log", aside(clip(raw, maxLogText)))
+	e.Body = excerpt(clip(raw, maxLogText))
+	return e
+}
+
+const (
+	maxExcerpt = 300
+	maxLogText = 4 << 10
+)
+
+// aside returns a server's text in brackets, for use within a sentence.
+func aside(text string) string {
+	if text = excerpt(text); text == "" {
+		return ""
+	}
+	return " (" + text + ")"
+}
+
+// excerpt returns the start of a server's text as one printable line.
+func excerpt(text string) string { return clip([]byte(oneLine(text)), maxExcerpt) }
+
+func oneLine(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+}
+
+// clip cuts between words, because half a secret would get past the masker.
+func clip(text []byte, limit int) string {
+	if len(text) <= limit {
+		return strings.ToValidUTF8(string(text), "\uFFFD")
+	}
+	end := max(bytes.LastIndexAny(text[:limit+1], " \t\r\n\"<"), 0)
+	return clip(text[:end], limit) + "…"
+}

@@ -1,0 +1,219 @@
+package wire
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/streamsim/streamsim/internal/value"
+)
+
+const (
+	firstModern     = "2026-07-28"
+	lastLegacy      = "2025-11-25"
+	filesCapability = "com.manolab.streamline/files"
+)
+
+// An opening is a way to start a handshake.
+type opening int
+
+const (
+	probing opening = iota // server/discover, and initialize if that fails or meets silence
+	patient                // the same, but silence means a slow start
+	legacy                 // initialize alone
+)
+
+// greeting is what a handshake learns. It does not change afterwards.
+type greeting struct {
+	how          opening
+	info         Info
+	capabilities value.Value
+	meta         value.Value // the _meta of a modern request
+	revision     atomic.Value
+
+	discoverFailure *Error
+	silent          bool        // server/discover met silence
+	answeredLate    atomic.Bool // and was answered after all
+}
+
+// protocol returns the agreed revision, and "" until there is one.
+func (g *greeting) protocol() string {
+	revision, _ := g.revision.Load().(string)
+	return revision
+}
+
+func (g *greeting) modern() bool { return g.protocol() >= firstModern }
+
+// connect opens a session, in a second way if the first shows that it needs one.
+func (c *Conn) connect(op *operation) (*session, *Error) {
+	s, next, failure := c.shakeHands(op, c.opening)
+	if s == nil && next != probing {
+		c.opening = next
+		if s, _, failure = c.shakeHands(op, next); s != nil && next == legacy {
+			s.bent("the server exits on server/discover instead of answering that it does not know the method", "")
+		}
+	}
+	if s == nil {
+		c.opening = probing
+		if failure.Kind == Lost || failure.Kind == Garbled || failure.Kind == TimedOut {
+			failure.Kind = Unreachable
+		}
+		return nil, failure
+	}
+	if s.silent {
+		c.opening = legacy
+	}
+	if c.cfg.OnToolsChanged != nil && (s.capabilities.Get("tools").Get("listChanged").IsTrue() || s.info.SessionID) {
+		s.listen(op.ctx)
+	}
+	return s, nil
+}
+
+// shakeHands returns a session, or else a failure and the opening to try next.
+func (c *Conn) shakeHands(op *operation, how opening) (*session, opening, *Error) {
+	s := c.newSession(how)
+	if failure := s.dial(); failure != nil {
+		s.endAll()
+		failure.Method = methodDiscover
+		return nil, probing, failure
+	}
+	revision := c.cfg.Protocol
+	if how == legacy {
+		revision = cmp.Or(revision, lastLegacy)
+	}
+	var err error
+	s.sdk, err = c.client().Connect(op.ctx, s.link.transport(), &mcp.ClientSessionOptions{ProtocolVersion: revision})
+	if err == nil && !s.answeredLate.Load() {
+		return s, probing, nil
+	}
+	defer s.close()
+	if err == nil {
+		return nil, patient, c.cfg.fail(Unreachable, "answered server/discover twice; check its log")
+	}
+	failure := s.explain(op, err)
+	switch {
+	case how != probing || c.cfg.Protocol != "" || op.ctx.Err() != nil || failure.aboutCredential():
+		return nil, probing, failure
+	case s.answeredLate.Load() || s.silent && failure.Code != 0:
+		return nil, patient, failure
+	case failure.Kind == Lost && c.cfg.URL == "":
+		return nil, legacy, failure
+	}
+	return nil, probing, failure
+}
+
+func (s *session) dial() *Error {
+	known := mcp.SupportedProtocolVersions()
+	switch pin := s.cfg.Protocol; {
+	case pin != "" && !slices.Contains(known, pin):
+		return s.cfg.fail(Unreachable, "is pinned to the unknown revision %q; use one of %s", pin, strings.Join(known, ", "))
+	case s.cfg.URL != "":
+		return s.dialHTTP()
+	case len(s.cfg.Command) > 0:
+		return s.dialStdio()
+	}
+	return s.cfg.fail(Unreachable, "has no address; give it a url or a command")
+}
+
+func (c *Conn) client() *mcp.Client {
+	declared := &mcp.ClientCapabilities{Elicitation: &mcp.ElicitationCapabilities{
+		Form: &mcp.FormElicitationCapabilities{}, URL: &mcp.URLElicitationCapabilities{},
+	}}
+	if c.cfg.Files {
+		files := map[string]any{filesCapability: map[string]any{}}
+		declared.Extensions, declared.Experimental = files, files
+	}
+	return mcp.NewClient(&mcp.Implementation{Name: "streamsim", Version: c.cfg.version()},
+		&mcp.ClientOptions{Capabilities: declared, MultiRoundTrip: &mcp.MultiRoundTripOptions{Disabled: true}})
+}
+
+func (c *Config) version() string { return cmp.Or(c.Version, "dev") }
+
+func (s *session) discover(ctx context.Context, out outgoing) (value.Value, *Error) {
+	wait := s.cfg.Timeout / 2
+	if s.cfg.URL == "" && (wait <= 0 || wait > s.conn.probe) {
+		wait = s.conn.probe
+	}
+	if s.how == probing && s.cfg.Protocol == "" && wait > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, wait)
+		defer cancel()
+	}
+	result, failure := s.exchange(ctx, out)
+	s.meta = out.msg.Get("params").Get("_meta")
+	asked, offered := s.meta.Get(mcp.MetaKeyProtocolVersion), result.Get("supportedVersions")
+	if failure == nil && !slices.ContainsFunc(offered.Items(), func(v value.Value) bool { return value.Equal(v, asked) }) {
+		failure = s.cfg.fail(Unreachable, "offers the revisions %s", excerpt(cmp.Or(offered.String(), "[]")))
+		failure.Method = methodDiscover
+	}
+	if s.discoverFailure = failure; failure != nil {
+		if s.silent = ctx.Err() != nil; s.silent {
+			out.op.clock.heard()
+		}
+		return value.Value{}, failure
+	}
+	s.learn(asked.Str(), result, result.Get("_meta").Get(mcp.MetaKeyServerInfo))
+	return emptyObject.With("supportedVersions", value.NewArray(asked)), nil
+}
+
+// initialize also decides whether to fall back, which the SDK does after any
+// failure of server/discover.
+func (s *session) initialize(ctx context.Context, out outgoing) (value.Value, *Error) {
+	earlier := s.discoverFailure
+	if earlier != nil && !s.silent {
+		if final(earlier) {
+			return value.Value{}, earlier
+		}
+		if s.cfg.Protocol != "" {
+			earlier.text += ", and it is pinned to revision " + s.cfg.Protocol + "; if it speaks an earlier one, change or remove protocol"
+			return value.Value{}, earlier
+		}
+	}
+	result, failure := s.exchange(ctx, out)
+	if failure != nil {
+		if earlier != nil && !s.silent && (failure.Code == codeWrongRevision || failure.Code == codeNoMethod) {
+			return value.Value{}, earlier // the server is modern, so that was the real cause
+		}
+		return value.Value{}, failure
+	}
+	revision := result.Get("protocolVersion")
+	switch pin := s.cfg.Protocol; {
+	case pin != "" && revision.Str() != pin:
+		failure = s.cfg.fail(Unreachable, "is pinned to revision %s but speaks %s; change or remove protocol", pin, excerpt(revision.Text()))
+	case !slices.Contains(mcp.SupportedProtocolVersions(), revision.Str()):
+		failure = s.cfg.fail(Unreachable, "speaks the unknown revision %q; update its MCP library, or streamsim", excerpt(revision.Text()))
+	default:
+		s.learn(revision.Str(), result, result.Get("serverInfo"))
+		return emptyObject.With("protocolVersion", revision), nil
+	}
+	failure.Method = methodInitialize
+	return value.Value{}, failure
+}
+
+// final reports that a failure of server/discover is no sign of a legacy server.
+func final(e *Error) bool {
+	return e.aboutCredential() || e.absent ||
+		e.Code == mcp.CodeHeaderMismatch || e.Code == mcp.CodeMissingRequiredClientCapabilities ||
+		e.Status == http.StatusTooManyRequests || e.Status >= http.StatusBadGateway
+}
+
+func (s *session) initialized(ctx context.Context, out outgoing) *Error {
+	_, failure := s.exchange(ctx, out)
+	if failure != nil && failure.Kind == Refused && !final(failure) && !failure.unsent {
+		s.bent("the server refuses notifications/initialized", failure.Body)
+		return nil
+	}
+	return failure
+}
+
+func (s *session) learn(revision string, result, server value.Value) {
+	s.revision.Store(revision)
+	s.capabilities = result.Get("capabilities")
+	s.info.Name, s.info.Version = server.Get("name").Text(), server.Get("version").Text()
+	s.info.Protocol, s.info.Instructions = revision, result.Get("instructions").Str()
+}

@@ -1,0 +1,171 @@
+package wire
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/net/html"
+
+	"github.com/streamsim/streamsim/internal/value"
+)
+
+const (
+	maxErrorBody = 64 << 10
+	oldTransport = "the old HTTP+SSE transport, which is not supported; use its streamable HTTP endpoint, often /mcp"
+)
+
+// refused reads a response that is not 2xx.
+func (l *httpLink) refused(resp *response, r request) *Error {
+	defer resp.close()
+	defer time.AfterFunc(time.Second, resp.abort).Stop() // the status is the answer
+	var raw []byte
+	if body := io.LimitReader(resp, maxErrorBody); resp.mediaType() == streamType {
+		var stream events
+		stream.open(body)
+		_, raw, _ = stream.next()
+	} else {
+		raw, _ = io.ReadAll(body)
+	}
+	body, _ := parse(raw)
+	l.logBody(resp, body, raw)
+
+	e := Error{Kind: Refused, Status: resp.StatusCode, Header: resp.Header, Body: excerpt(string(raw))}
+	e.Sent = e.Status >= http.StatusInternalServerError
+	if resp.mediaType() == "text/html" {
+		e.Body = excerpt(pageText(raw))
+	}
+	if object := body.Get("error"); object.Get("code").Kind() == value.Number {
+		e.setRPC(object)
+	}
+	status := strings.TrimSpace(fmt.Sprint(e.Status, " ", http.StatusText(e.Status)))
+	e.text = l.s.cfg.fail(Refused, "answered %s with HTTP %s%s; %s",
+		cmp.Or(r.body.Get("method").Str(), r.method), status, aside(cmp.Or(e.Message, e.Body)), advice(resp.Response, &e)).text
+	return &e
+}
+
+func advice(resp *http.Response, e *Error) string {
+	if to, err := resp.Location(); err == nil && e.Status < http.StatusBadRequest {
+		return "if " + shown(to) + " is its MCP endpoint, use that address"
+	}
+	switch e.Status {
+	case http.StatusUnauthorized:
+		return "sign in, or check the token"
+	case http.StatusForbidden:
+		return "check this person's rights, and any proxy before the server"
+	case http.StatusRequestEntityTooLarge:
+		return "send less, or raise the size of request that the server and its proxy accept"
+	case http.StatusTooManyRequests:
+		return "wait and try again"
+	case http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
+		return "check that it is running behind its proxy, and try again"
+	case http.StatusNotFound, http.StatusMethodNotAllowed:
+		if at := resp.Request.URL; strings.HasSuffix(strings.TrimSuffix(at.Path, "/"), "/sse") {
+			return shown(at) + " looks like " + oldTransport
+		} else if !e.aboutRequest() {
+			return "check that " + shown(at) + " is its MCP endpoint, which often ends in /mcp"
+		}
+	}
+	return "check its log"
+}
+
+// pageText returns a web page's title, or else its first words.
+func pageText(page []byte) string {
+	tokens := html.NewTokenizer(bytes.NewReader(page[:min(len(page), maxErrorBody)]))
+	for code := false; ; {
+		switch tokens.Next() {
+		case html.ErrorToken:
+			return ""
+		case html.TextToken:
+			if text := oneLine(string(tokens.Text())); text != "" && !code {
+				return text
+			}
+		default:
+			name, _ := tokens.TagName()
+			code = string(name) == "script" || string(name) == "style"
+		}
+	}
+}
+
+// forgotten is how servers on the TypeScript and Python SDKs word, under 400,
+// what the spec says with 404.
+var forgotten = []string{"no valid session id", "server not initialized", "invalid or missing session id", "invalid session id"}
+
+// judge decides what a failed POST means for the session.
+func (l *httpLink) judge(out outgoing, e *Error) {
+	if out.op == nil || l.s.protocol() == "" {
+		return
+	}
+	l.mu.Lock()
+	stateful := l.sessionID != ""
+	l.mu.Unlock()
+	said := strings.ToLower(e.Body)
+	says := func(words string) bool { return strings.Contains(said, words) }
+	switch {
+	case !stateful:
+		// A handshake is cheap, and the server may come back in another revision.
+		if e.Kind == Unreachable || (e.Status == http.StatusBadRequest || e.Status == http.StatusNotFound) && !e.aboutRequest() ||
+			e.Code == codeWrongRevision {
+			l.s.stale.Store(true)
+		}
+	case e.aboutRequest():
+	case e.Status == http.StatusBadRequest && slices.ContainsFunc(forgotten, says):
+		l.s.bent("the server answers 400 for a session that it has forgotten, where the spec says 404", e.Message)
+		fallthrough
+	case e.Status == http.StatusNotFound:
+		e.unsent = true
+		l.s.stale.Store(true)
+	case e.Status < http.StatusInternalServerError && says("session not found"):
+		l.s.stale.Store(true)
+	}
+}
+
+// broken explains a request that got no response.
+func (l *httpLink) broken(err error, at *url.URL, wrote bool, size int) *Error {
+	cfg := l.s.cfg
+	if wrote {
+		try := "check its log for a crash, and any proxy for a time-out"
+		if size > 1<<20 {
+			try = "check its log, and that it accepts a request this large"
+		}
+		if strings.Contains(err.Error(), "malformed HTTP") {
+			try = "check that " + shown(at) + " has the right scheme and port"
+		}
+		e := cfg.fail(Lost, "closed the connection before it had answered%s; %s", aside(rootCause(err)), try)
+		e.Sent = true
+		return e
+	}
+	try := "check that it is running, and that the address is right"
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		try = "have this computer trust its certificate"
+	} else if _, ok := errors.AsType[tls.RecordHeaderError](err); ok {
+		try = "try http:// in place of https://"
+	} else if strings.Contains(err.Error(), "invalid header") {
+		try = "correct that header or token"
+	}
+	e := cfg.fail(Unreachable, "could not be reached at %s%s; %s", shown(at), aside(rootCause(err)), try)
+	e.absent = true
+	return e
+}
+
+func rootCause(err error) string {
+	if lookup, ok := errors.AsType[*net.DNSError](err); ok {
+		return lookup.Err
+	}
+	for errors.Unwrap(err) != nil {
+		err = errors.Unwrap(err)
+	}
+	if errors.Is(err, io.EOF) {
+		return ""
+	}
+	return err.Error()
+}

@@ -1,0 +1,233 @@
+package wire
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/streamsim/streamsim/internal/value"
+)
+
+// A link carries a session's messages: over HTTP, or to a process.
+type link interface {
+	// transport is the SDK's end, which hands each message to session.relay.
+	transport() mcp.Transport
+	// send returns the reply to a request, and nothing for any other message.
+	// All else that the server sends goes to session.receive.
+	send(ctx context.Context, out outgoing) (value.Value, *Error)
+	close()
+}
+
+type outgoing struct {
+	msg    value.Value
+	header http.Header // what the SDK set, if it is the sender
+	op     *operation  // nil for a message that belongs to none
+}
+
+func (o outgoing) method() string { return o.msg.Get("method").Str() }
+
+func (o outgoing) isRequest() bool { return o.method() != "" && o.msg.Get("id").Exists() }
+
+// A session lasts from a handshake to the first break that needs another.
+type session struct {
+	conn *Conn
+	cfg  *Config
+	link link
+	sdk  *mcp.ClientSession
+	greeting
+	stream
+
+	users int         // guarded by Conn.mu
+	stale atomic.Bool // the next operation needs a new session
+
+	live     context.Context // ends when closing starts
+	endLive  context.CancelFunc
+	farewell context.Context // ends a moment later, so that last words get out
+	endAll   context.CancelFunc
+
+	mu      sync.Mutex
+	tasks   sync.WaitGroup
+	headers map[string][]string           // tool → the arguments that hold an x-mcp-header
+	asked   map[string]context.CancelFunc // the server's open requests, by id
+	noted   map[string]bool
+}
+
+const farewellTime = 500 * time.Millisecond
+
+func (c *Conn) newSession(how opening) *session {
+	s := &session{
+		conn: c, cfg: &c.cfg,
+		headers: map[string][]string{}, asked: map[string]context.CancelFunc{}, noted: map[string]bool{},
+	}
+	s.how, s.ready = how, make(chan struct{})
+	s.farewell, s.endAll = context.WithCancel(context.Background())
+	s.live, s.endLive = context.WithCancel(s.farewell)
+	return s
+}
+
+func (s *session) close() {
+	s.mu.Lock()
+	s.endLive()
+	s.mu.Unlock()
+	defer time.AfterFunc(farewellTime, s.endAll).Stop()
+	defer s.endAll()
+	s.tasks.Wait()
+	if s.sdk != nil {
+		_ = s.sdk.Close() // it holds nothing but its reader
+	}
+	s.link.close()
+}
+
+// spawn runs a task that close waits for. It refuses once closing has started.
+func (s *session) spawn(task func()) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.live.Err() != nil {
+		return false
+	}
+	s.tasks.Go(task)
+	return true
+}
+
+// bent reports one kind of fault once a session, with an example.
+func (s *session) bent(fault, example string) {
+	s.mu.Lock()
+	known := s.noted[fault]
+	s.noted[fault] = true
+	s.mu.Unlock()
+	if !known {
+		s.cfg.bent(fault + aside(example))
+	}
+}
+
+// relay sends one of the SDK's messages, and returns the result that the SDK
+// is to see.
+func (s *session) relay(ctx context.Context, msg value.Value, header http.Header) (value.Value, error) {
+	op := ctx.Value(operationKey{}).(*operation)
+	out := outgoing{msg, header, op}
+	if out.method() == methodCancelled {
+		return value.Value{}, nil // exchange sends it, where close can wait for it
+	}
+	stub, failure := s.carry(ctx, out)
+	if failure != nil {
+		return value.Value{}, failure
+	}
+	return stub, nil
+}
+
+var emptyObject = value.NewObject()
+
+func (s *session) carry(ctx context.Context, out outgoing) (value.Value, *Error) {
+	switch out.method() {
+	case methodDiscover:
+		return s.discover(ctx, out)
+	case methodInitialize:
+		return s.initialize(ctx, out)
+	case methodInitialized:
+		return value.Value{}, s.initialized(ctx, out)
+	case methodList:
+		return s.page(ctx, out)
+	}
+	out.msg = out.msg.With("params", out.op.fill(out.msg.Get("params")))
+	result, failure := s.exchange(ctx, out)
+	out.op.result = result
+	return emptyObject, failure
+}
+
+// fill completes a call's params. Left to the SDK, the arguments would be
+// copied or decoded six times.
+func (op *operation) fill(params value.Value) value.Value {
+	args := op.req.Args
+	if !present(args) {
+		args = emptyObject
+	}
+	return value.NewObject(
+		value.Member{Key: "name", Value: value.NewString(op.req.Tool)},
+		value.Member{Key: "arguments", Value: args},
+		value.Member{Key: "inputResponses", Value: op.req.InputResponses},
+		value.Member{Key: "requestState", Value: op.req.RequestState},
+		value.Member{Key: "_meta", Value: params.Get("_meta").With("progressToken", op.token)},
+	)
+}
+
+// exchange sends an operation's message and returns its result.
+func (s *session) exchange(ctx context.Context, out outgoing) (value.Value, *Error) {
+	op, method := out.op, out.method()
+	if op.ctx.Err() != nil {
+		return value.Value{}, op.ended()
+	}
+	op.method = method
+	reply, failure := s.link.send(ctx, out)
+	if failure != nil && failure.Sent && ctx.Err() != nil {
+		s.abandon(out)
+	}
+	if failure == nil && out.isRequest() {
+		failure = s.check(method, reply)
+	}
+	if failure != nil {
+		failure.Method, failure.Sent = method, failure.Sent && method == methodCall
+		op.sent = failure.Sent
+		return value.Value{}, failure
+	}
+	if method != methodCall {
+		op.clock.heard()
+	}
+	return reply.Get("result"), nil
+}
+
+// check returns the failure that a reply holds, if any.
+func (s *session) check(method string, reply value.Value) (failure *Error) {
+	if reply.Get("jsonrpc").Str() != "2.0" {
+		s.bent(`a reply lacks "jsonrpc": "2.0"`, "")
+	}
+	switch object := reply.Get("error"); {
+	case present(object):
+		failure = s.cfg.rpcError(method, object)
+	case reply.Get("result").Kind() != value.Object:
+		failure = s.cfg.fail(Garbled, "answered %s with no result object%s; check its log", method, aside(reply.String()))
+	default:
+		return nil
+	}
+	failure.Sent = true
+	return failure
+}
+
+// abandon tells the server to stop work on a request. Over modern HTTP,
+// closing the stream has said so; a handshake must not be cancelled.
+func (s *session) abandon(out outgoing) {
+	if method := out.method(); method != methodCall && method != methodList || s.modern() && s.cfg.URL != "" {
+		return
+	}
+	notice := message(value.Value{}, methodCancelled, emptyObject.With("requestId", out.msg.Get("id")))
+	s.spawn(func() { _, _ = s.link.send(s.farewell, outgoing{msg: notice}) })
+}
+
+// explain turns an error from the SDK into ours.
+func (s *session) explain(op *operation, err error) *Error {
+	if op.ctx.Err() != nil {
+		return op.ended()
+	}
+	if failure, ok := errors.AsType[*Error](err); ok {
+		return failure
+	}
+	s.stale.Store(true)
+	failure := s.cfg.fail(Garbled, "could not be understood%s; check its log", aside(err.Error()))
+	failure.Method, failure.Sent = op.method, op.sent
+	return failure
+}
+
+func envelope(id value.Value) value.Value {
+	return value.NewObject(value.Member{Key: "jsonrpc", Value: value.NewString("2.0")}, value.Member{Key: "id", Value: id})
+}
+
+// message returns a request, or a notification if id is absent.
+func message(id value.Value, method string, params value.Value) value.Value {
+	return envelope(id).With("method", value.NewString(method)).With("params", params)
+}
+
+func present(v value.Value) bool { return v.Exists() && v.Kind() != value.Null }

@@ -1,0 +1,142 @@
+package wire
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/streamsim/streamsim/internal/value"
+)
+
+// A listing is the pages so far.
+type listing struct {
+	tools   []value.Value
+	names   map[string]bool
+	cursors map[string]bool
+	count   int // tools received, kept or not
+}
+
+func (s *session) listTools(op *operation) ([]value.Value, error) {
+	if !present(s.capabilities.Get("tools")) {
+		return nil, nil
+	}
+	op.listing = listing{}
+	valid := map[string]bool{}
+	for tool, err := range s.sdk.Tools(op.ctx, nil) {
+		if err != nil {
+			return nil, err
+		}
+		valid[tool.Name] = true
+	}
+	return slices.DeleteFunc(op.listing.tools, func(tool value.Value) bool {
+		name := tool.Get("name").Str()
+		if valid[name] || !mentionsHeader(tool.Get("inputSchema")) {
+			return false
+		}
+		s.bent(fmt.Sprintf("the tool %q is left out, because its x-mcp-header is invalid", excerpt(name)), "")
+		return true
+	}), nil
+}
+
+// page keeps a page's tools. The SDK is shown only those with an x-mcp-header,
+// and no ttlMs, so it never answers from its cache.
+func (s *session) page(ctx context.Context, out outgoing) (value.Value, *Error) {
+	result, failure := s.exchange(ctx, out)
+	if failure != nil {
+		return value.Value{}, failure
+	}
+	l, tools := &out.op.listing, result.Get("tools")
+	if l.names == nil {
+		l.names, l.cursors = map[string]bool{}, map[string]bool{}
+	}
+	if l.count += tools.Len(); l.count > maxTools || len(l.cursors) > maxTools {
+		failure = s.cfg.fail(Garbled, "lists more than the limit of 10,000 tools or pages; have it list fewer")
+		failure.Method = methodList
+		return value.Value{}, failure
+	}
+	if tools.Kind() != value.Array {
+		s.bent("the result of tools/list has no array of tools", "")
+	}
+	var shown []value.Value
+	for _, tool := range tools.Items() {
+		if s.keep(l, tool) && s.noteHeaders(tool) {
+			shown = append(shown, emptyObject.With("name", tool.Get("name")).With("inputSchema", tool.Get("inputSchema")))
+		}
+	}
+	return emptyObject.With("tools", value.NewArray(shown...)).With("nextCursor", s.next(l, result.Get("nextCursor"))), nil
+}
+
+func (s *session) keep(l *listing, tool value.Value) bool {
+	switch name := tool.Get("name").Str(); {
+	case name == "":
+		s.bent("a tool with no name is left out", tool.String())
+	case l.names[name]:
+		s.bent("a tool is listed twice, and the first counts", name)
+	default:
+		l.names[name], l.tools = true, append(l.tools, tool)
+		return true
+	}
+	return false
+}
+
+// next returns the cursor to follow, if there is one.
+func (s *session) next(l *listing, cursor value.Value) value.Value {
+	switch text := cursor.Text(); {
+	case !present(cursor) || text == "":
+	case l.cursors[text]:
+		s.bent("tools/list repeats a cursor, so the list ends there", text)
+	default:
+		if cursor.Kind() != value.String {
+			s.bent("the nextCursor of tools/list is not a string", text)
+		}
+		l.cursors[text] = true
+		return value.NewString(text)
+	}
+	return value.Value{}
+}
+
+// noteHeaders records which of a tool's arguments the SDK must see, and reports
+// whether the SDK must see the tool.
+func (s *session) noteHeaders(tool value.Value) bool {
+	schema := tool.Get("inputSchema")
+	if !mentionsHeader(schema) {
+		return false
+	}
+	var names []string
+	for name, property := range schema.Get("properties").Members() {
+		if mentionsHeader(property) {
+			names = append(names, name)
+		}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.headers[tool.Get("name").Str()] = names
+	return true
+}
+
+func mentionsHeader(schema value.Value) bool {
+	for key, child := range schema.Members() {
+		if key == "x-mcp-header" || mentionsHeader(child) {
+			return true
+		}
+	}
+	return schema.Kind() == value.Array && slices.ContainsFunc(schema.Items(), mentionsHeader)
+}
+
+// headerArgs is the arguments from which the SDK makes Mcp-Param headers. They
+// are picked as the SDK marshals them, since its retry follows a new listing.
+type headerArgs struct {
+	s   *session
+	req *Request
+}
+
+func (h headerArgs) MarshalJSON() ([]byte, error) {
+	h.s.mu.Lock()
+	names := h.s.headers[h.req.Tool]
+	h.s.mu.Unlock()
+	args := emptyObject
+	for _, name := range names {
+		args = args.With(name, h.req.Args.Get(name))
+	}
+	return args.MarshalJSON()
+}

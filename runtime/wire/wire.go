@@ -1,0 +1,127 @@
+// Package wire owns one person's connection to one MCP server, and every
+// workaround for the go-sdk client.
+//
+// The SDK decides what is sent: the handshake, the revision, ids, _meta and the
+// Mcp-* headers. This package carries those messages and reads what comes back,
+// because the SDK's reader rounds numbers, reorders keys and gives up on
+// servers that bend the spec. Each reply is parsed once, and the SDK is handed
+// a stub with only what it needs to go on.
+package wire
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/streamsim/streamsim/internal/value"
+)
+
+// Limits on what a server may send.
+const (
+	maxMessage = 16 << 20
+	maxTools   = 10_000
+)
+
+const (
+	methodDiscover    = "server/discover"
+	methodInitialize  = "initialize"
+	methodInitialized = "notifications/initialized"
+	methodCancelled   = "notifications/cancelled"
+	methodListen      = "subscriptions/listen"
+	methodList        = "tools/list"
+	methodCall        = "tools/call"
+)
+
+// Config says how to reach a server. Its callbacks may run on any goroutine,
+// several at once; they must return promptly and must not use the Conn.
+type Config struct {
+	Name string // the server's name, for messages
+
+	URL     string // streamable HTTP
+	Headers map[string]string
+
+	Command []string          // or stdio
+	Env     map[string]string // adds to the environment
+	Dir     string
+
+	Protocol string        // the only revision to accept; "" to negotiate
+	Timeout  time.Duration // silence; progress resets it, Request.Elicit pauses it; 0 for none
+	Ceiling  time.Duration // a whole call, less pauses; 0 for none
+	Files    bool          // declare the files capability
+	Version  string        // ours, for clientInfo
+
+	// Bearer returns the current access token, or "". Each request reads it.
+	Bearer func() string
+	// OnToolsChanged hears that the tool list changed, or may have: after a gap
+	// in the stream of notifications, and after each handshake but the first.
+	// When it is nil, a stream is opened only for a Request.Elicit.
+	OnToolsChanged func()
+	// OnBent hears that the server bent the spec and the connection carried on.
+	OnBent func(evidence string)
+	// OnMessage hears everything sent and received, unmasked.
+	OnMessage func(Message)
+}
+
+// Message is one entry of the wire log. An event stream is an entry for its
+// status and headers, then an entry for each event.
+type Message struct {
+	Out             bool
+	HTTPMethod, URL string
+	Status          int
+	Header          http.Header
+	Body            value.Value
+	Text            string // the start of a body or line that is not JSON
+	Stderr          bool
+}
+
+// Request is one round of a tool call.
+type Request struct {
+	Tool           string
+	Args           value.Value
+	Key            string // the Idempotency-Key; "" for none
+	InputResponses value.Value
+	RequestState   value.Value // absent, or as the server gave it
+
+	// Progress is never called after Call returns.
+	Progress func(done, total float64, message string)
+	// Elicit answers a legacy elicitation/create, raw and unvalidated. It may
+	// run on any goroutine and block. Its context ends when the call or that
+	// request does, and Call does not return until it has.
+	Elicit func(ctx context.Context, params value.Value) (value.Value, error)
+}
+
+// Info is what the latest handshake told of the server.
+type Info struct {
+	Name, Version, Protocol, Instructions string
+	SessionID                             bool // the server issued an Mcp-Session-Id
+}
+
+func (c *Config) bearer() string {
+	if c.Bearer == nil {
+		return ""
+	}
+	return c.Bearer()
+}
+
+func (c *Config) toolsChanged() {
+	if c.OnToolsChanged != nil {
+		c.OnToolsChanged()
+	}
+}
+
+func (c *Config) bent(evidence string) {
+	if c.OnBent != nil {
+		c.OnBent(evidence)
+	}
+}
+
+// log records m, with raw as its text if it has no JSON body.
+func (c *Config) log(m Message, raw []byte) {
+	if c.OnMessage == nil {
+		return
+	}
+	if !m.Body.Exists() {
+		m.Text = clip(raw, maxLogText)
+	}
+	c.OnMessage(m)
+}
