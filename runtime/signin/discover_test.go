@@ -132,6 +132,22 @@ func TestSignInWithNoChallengeDrawsOne(t *testing.T) {
 	wantCount(t, p, "/mcp", 1)
 }
 
+func TestServerHeadersStayOnItsOrigin(t *testing.T) {
+	p, other := newProvider(t), newProvider(t)
+	p.resource["authorization_servers"] = []string{other.URL}
+	s := p.session(Config{Headers: map[string]string{"X-Gateway": "pass", "authorization": "Bearer old"}})
+	if err := s.SignIn(t.Context(), Challenge{}); err != nil {
+		t.Fatal(err)
+	}
+	for server, want := range map[*provider]string{p: "pass", other: ""} {
+		for _, r := range server.received {
+			if got := r.header.Get("X-Gateway") + r.header.Get("Authorization"); got != want {
+				t.Errorf("%s got %q, want %q", r.path, got, want)
+			}
+		}
+	}
+}
+
 // The dialer leads every address to the provider, so the private one is never dialled.
 func TestStagingServerOnAPrivateAddress(t *testing.T) {
 	p := newProvider(t)

@@ -73,6 +73,14 @@ func (w watched) RoundTrip(req *http.Request) (*http.Response, error) {
 		req.Header.Set("Accept", "application/json")
 	}
 	exchange := Exchange{Method: req.Method, URL: w.maskURL(req.URL.String()), RequestHeader: w.maskHeader(req.Header)}
+	if server, err := url.Parse(w.cfg.URL); err == nil && origin(server) == origin(req.URL) {
+		for name, value := range w.cfg.Headers {
+			if req.Header.Get(name) == "" && !strings.EqualFold(name, "Authorization") {
+				req.Header.Set(name, value)
+				exchange.RequestHeader.Set(name, secret.Mask)
+			}
+		}
+	}
 	resp, err := w.transport().RoundTrip(req)
 	if err == nil {
 		for _, cookie := range resp.Cookies() {

@@ -119,7 +119,7 @@ func (r *reader) walk(n *html.Node, within *form, unseen bool) {
 	case atom.Template:
 		return
 	case atom.Form:
-		within = r.byNode[n]
+		within, unseen = r.byNode[n], false // it may be a dialog that a script shows
 	case atom.Meta:
 		if strings.EqualFold(attr(n, "http-equiv"), "refresh") {
 			r.refresh = refreshURL(r.base, attr(n, "content"))

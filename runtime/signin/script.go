@@ -45,6 +45,7 @@ func (s *script) walk(ctx context.Context, next *move) (url.Values, error) {
 	client := s.client(func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse })
 	client.Jar = s.cookies
 	var from *url.URL // the last page shown
+	seen := map[string]int{}
 	for range maxMoves {
 		if s.isRedirect(next.url) {
 			return next.reply(), nil
@@ -63,6 +64,11 @@ func (s *script) walk(ctx context.Context, next *move) (url.Values, error) {
 		from = next.url
 		if next, err = s.read(from, answer); err != nil {
 			return nil, err
+		}
+		// Twice may be two steps that look alike; a third time is a refusal.
+		shape := fmt.Sprint(next.url.Host, next.url.Path, slices.Sorted(maps.Keys(next.values)))
+		if seen[shape]++; seen[shape] > 2 {
+			return nil, s.fail(stagePage, from.String(), answer.status, "the page keeps coming back", s.byHand())
 		}
 	}
 	return nil, s.fail(stagePage, next.url.String(), 0, fmt.Sprintf("the pages had not ended after %d requests", maxMoves), s.byHand())
@@ -103,14 +109,15 @@ func (s *script) read(address *url.URL, answer *answer) (*move, error) {
 
 // repeats reports whether a move would only try again what was tried already.
 func (s *script) repeats(m *move) bool {
-	fresh := false
+	var again, fresh bool
 	for _, f := range m.typed {
 		if s.sent[f.name] && f.kind == passwordField {
 			return true
 		}
+		again = again || s.sent[f.name] && f.kind != checkField // "remember me" is on consent pages too
 		fresh = fresh || !s.sent[f.name]
 	}
-	return len(m.typed) > 0 && !fresh
+	return again && !fresh
 }
 
 // admit lets the login go to the authorization server's origin alone, and notes that it went.

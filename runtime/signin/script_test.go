@@ -133,6 +133,13 @@ func TestPageThatAsksForMore(t *testing.T) {
 	wantList(t, "passwords tried", p.sent("/login", "password"))
 }
 
+func TestPageThatKeepsComingBack(t *testing.T) {
+	p := newProvider(t)
+	p.routes["/login"] = serve(200, `<form method=post><input name=username value=ana><button>Next</button></form>`)
+	wantFailure(t, p.session(Config{}).SignIn(t.Context(), p.unauthorized()), stagePage, "keeps coming back")
+	wantList(t, "names tried", p.sent("/login", "username"), "ana", "ana")
+}
+
 func TestCookiesBelongToOnePersonUntilSignOut(t *testing.T) {
 	p := newProvider(t)
 	var seen []string

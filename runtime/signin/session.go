@@ -20,6 +20,9 @@ import (
 // be nil; they run on the goroutine that called the Session.
 type Config struct {
 	URL, Person string
+	// Headers are the server's configured ones. They go with requests to its own
+	// origin, which a gateway may guard whole, and nowhere else.
+	Headers map[string]string
 	// Token is a fixed bearer token: there is nothing to refresh or sign in with.
 	Token string
 	// Login holds the sign-in page's fields by name, for a scripted sign-in.
