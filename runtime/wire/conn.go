@@ -70,6 +70,7 @@ func (c *Conn) run(op *operation, work func(*session) error) error {
 		if failure != nil {
 			return failure
 		}
+		op.failure = nil
 		if err := work(s); err != nil {
 			failure = s.explain(op, err)
 		}

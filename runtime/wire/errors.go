@@ -55,13 +55,13 @@ type Error struct {
 // Error is one sentence: the cause, and what to try.
 func (e *Error) Error() string { return e.text }
 
-// Unwrap shows the SDK the two JSON-RPC errors that it can correct. It would
-// mistake some of the others for its own.
-func (e *Error) Unwrap() error {
+// stub is the JSON-RPC error that the SDK is to see. It can correct two, and
+// would mistake some of the others for its own.
+func (e *Error) stub() *jsonrpc.Error {
 	if e.Code != codeWrongRevision && e.Code != mcp.CodeHeaderMismatch {
-		return nil
+		return &jsonrpc.Error{Code: jsonrpc.CodeInternalError}
 	}
-	return &jsonrpc.Error{Code: e.Code, Message: e.Message, Data: json.RawMessage(e.Data.String())}
+	return &jsonrpc.Error{Code: e.Code, Data: json.RawMessage(e.Data.String())}
 }
 
 const (

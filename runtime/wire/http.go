@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/streamsim/streamsim/internal/value"
@@ -45,26 +46,24 @@ func (l *httpLink) transport() mcp.Transport {
 	return &mcp.StreamableClientTransport{Endpoint: "http://relay", HTTPClient: &http.Client{Transport: l}, DisableStandaloneSSE: true}
 }
 
-// RoundTrip takes the SDK's POSTs. Every failure goes back as an error, since
-// an error status would end the SDK's legacy connection.
+// RoundTrip takes the SDK's POSTs.
 func (l *httpLink) RoundTrip(req *http.Request) (*http.Response, error) {
 	defer req.Body.Close()
 	encoded := make([]byte, req.ContentLength)
 	if _, err := io.ReadFull(req.Body, encoded); err != nil {
 		return nil, err
 	}
-	msg, err := value.Parse(encoded)
+	stub, err := l.s.relay(req.Context(), encoded, req.Header)
 	if err != nil {
 		return nil, err
 	}
-	stub, err := l.s.relay(req.Context(), msg, req.Header)
-	if err != nil {
-		return nil, err
-	}
-	if !stub.Exists() {
+	if stub == nil {
 		return &http.Response{StatusCode: http.StatusAccepted, Body: http.NoBody}, nil
 	}
-	reply := envelope(msg.Get("id")).With("result", stub).AppendJSON(encoded[:0])
+	reply, err := jsonrpc.EncodeMessage(stub)
+	if err != nil {
+		return nil, err
+	}
 	return &http.Response{
 		StatusCode: http.StatusOK, Header: http.Header{"Content-Type": {jsonType}}, Body: io.NopCloser(bytes.NewReader(reply)),
 	}, nil

@@ -26,6 +26,7 @@ type operation struct {
 	method  string // the latest sent
 	sent    bool
 	result  value.Value
+	failure *Error
 	listing listing
 
 	mu      sync.Mutex // held while a callback starts

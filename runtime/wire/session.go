@@ -2,12 +2,12 @@ package wire
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/streamsim/streamsim/internal/value"
@@ -105,19 +105,34 @@ func (s *session) bent(fault, example string) {
 	}
 }
 
-// relay sends one of the SDK's messages, and returns the result that the SDK
-// is to see.
-func (s *session) relay(ctx context.Context, msg value.Value, header http.Header) (value.Value, error) {
-	op := ctx.Value(operationKey{}).(*operation)
-	out := outgoing{msg, header, op}
+// relay sends one of the SDK's messages, and returns the stub of its answer, or
+// nil for a notification. A failed request is answered too, and the failure
+// left on the operation: to the SDK, a failure of the transport is the end.
+func (s *session) relay(ctx context.Context, encoded []byte, header http.Header) (*jsonrpc.Response, error) {
+	msg, err := value.Parse(encoded)
+	if err != nil {
+		return nil, err
+	}
+	out := outgoing{msg, header, ctx.Value(operationKey{}).(*operation)}
 	if out.method() == methodCancelled {
-		return value.Value{}, nil // exchange sends it, where close can wait for it
+		return nil, nil // abandon sends it, where close can wait for it
 	}
-	stub, failure := s.carry(ctx, out)
+	result, failure := s.carry(ctx, out)
 	if failure != nil {
-		return value.Value{}, failure
+		out.op.failure = failure
 	}
-	return stub, nil
+	if !out.isRequest() {
+		if failure != nil {
+			return nil, failure
+		}
+		return nil, nil
+	}
+	serial, _ := msg.Get("id").Int()
+	id, err := jsonrpc.MakeID(float64(serial))
+	if failure != nil {
+		return &jsonrpc.Response{ID: id, Error: failure.stub()}, err
+	}
+	return &jsonrpc.Response{ID: id, Result: result.AppendJSON(nil)}, err
 }
 
 var emptyObject = value.NewObject()
@@ -212,8 +227,8 @@ func (s *session) explain(op *operation, err error) *Error {
 	if op.ctx.Err() != nil {
 		return op.ended()
 	}
-	if failure, ok := errors.AsType[*Error](err); ok {
-		return failure
+	if op.failure != nil {
+		return op.failure
 	}
 	s.stale.Store(true)
 	failure := s.cfg.fail(Garbled, "could not be understood%s; check its log", aside(err.Error()))

@@ -3,7 +3,6 @@ package wire
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"sync"
@@ -209,18 +208,12 @@ func (c *relayConn) Write(ctx context.Context, m jsonrpc.Message) error {
 	if err != nil {
 		return err
 	}
-	msg, err := value.Parse(encoded)
-	if err != nil {
+	stub, err := c.s.relay(ctx, encoded, nil)
+	if stub == nil {
 		return err
 	}
-	stub, err := c.s.relay(ctx, msg, nil)
-	req, ok := m.(*jsonrpc.Request)
-	if !ok || !req.IsCall() {
-		return err
-	}
-	// A failure goes back as the answer: from Write it would end the connection.
 	select {
-	case c.stubs <- &jsonrpc.Response{ID: req.ID, Result: json.RawMessage(stub.String()), Error: err}:
+	case c.stubs <- stub:
 	case <-c.closed:
 	}
 	return nil

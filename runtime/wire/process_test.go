@@ -1,0 +1,115 @@
+//go:build unix
+
+package wire
+
+import (
+	"context"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"testing"
+
+	ts "github.com/streamsim/streamsim/internal/testserver"
+	"github.com/streamsim/streamsim/internal/value"
+)
+
+// shell runs script, in which "$@" is whatever follows on the command line.
+func shell(script string) []string { return []string{"sh", "-c", script, "sh"} }
+
+var stdio = way{stdio: true}
+
+func TestNoiseFromAProcess(t *testing.T) {
+	t.Parallel()
+	var logged atomic.Int32
+	r := stdio.start(t, Config{
+		Command: shell(`printf 'Shop 1.0\r\n\n42\n{"level":30,"id":1,"method":"GET","error":"x"}\n'
+			head -c 3000000 /dev/zero | tr '\0' x >&2; exec "$@"`),
+		OnMessage: func(m Message) { logged.Add(int32(len(m.Text))) },
+	}, ok)
+	r.works()
+	r.wantBent("stdout, where it belongs on stderr (Shop 1.0)")
+	if n := logged.Load(); n == 0 || n > 2*maxLogText {
+		t.Errorf("logged %d bytes of text", n)
+	}
+}
+
+func TestEnvAddsToTheEnvironment(t *testing.T) {
+	t.Parallel()
+	dir, _ := filepath.EvalSymlinks(t.TempDir())
+	r := stdio.start(t, Config{Command: shell(`WHERE=$(pwd -P) exec "$@"`), Env: map[string]string{"WHO": "ana", "HOME": "/ana"}, Dir: dir}, ok)
+	r.works()
+	env := r.srv.Calls()[0].Env
+	equal(t, [4]string{env["WHO"], env["HOME"], env["PATH"], env["WHERE"]}, [4]string{"ana", "/ana", os.Getenv("PATH"), dir})
+}
+
+func TestAProcessThatCannotStartIsExplained(t *testing.T) {
+	t.Parallel()
+	for words, cfg := range map[string]Config{
+		`check that "no-such-server" is installed`: {Command: []string{"no-such-server"}},
+		"there is no folder":                       {Command: shell(""), Dir: filepath.Join(t.TempDir(), "gone")},
+		"(exit status 3), saying: Error: no module | Node.js v22;": {
+			Command: shell(`{ echo 'Error: no module'; for i in 1 2 3 4 5 6 7; do echo '    at frame'; done; echo 'Node.js v22'; } >&2; exit 3`),
+		},
+	} {
+		equal(t, open(t, cfg).fails(Request{Tool: "ok"}, Unreachable, words).Sent, false)
+	}
+}
+
+func TestAProcessThatDiesMidCallIsQuoted(t *testing.T) {
+	t.Parallel()
+	r := stdio.start(t, Config{}, ts.Write("pay", func(c *ts.Call) string { return c.Status(0, "panic: nil map") }))
+	r.fails(Request{Tool: "pay"}, Lost, "panic: nil map")
+}
+
+func TestAProcessThatExitedBetweenCallsIsStartedAgain(t *testing.T) {
+	each(t, "stdio", func(t *testing.T, w way) {
+		var changes atomic.Int32
+		r := w.start(t, counting(&changes), ok)
+		r.works()
+		p := r.current.link.(*stdioLink).process
+		p.group.kill()
+		<-p.exited
+		hears(t, &changes, r.works)
+		equal(t, len(r.srv.Calls()), 2)
+	})
+}
+
+func TestCloseEndsTheWholeGroup(t *testing.T) {
+	t.Parallel()
+	for _, script := range []string{`sleep 600 & "$@"`, `trap '' TERM; "$@"; sleep 600`} {
+		// The FIFO reaches its end when every process that holds it has gone.
+		fifo := filepath.Join(t.TempDir(), "alive")
+		equal(t, syscall.Mkfifo(fifo, 0o600), nil)
+		var gone atomic.Bool
+		go func() {
+			if f, err := os.Open(fifo); err == nil {
+				defer f.Close()
+				_, err = io.Copy(io.Discard, f)
+				gone.Store(err == nil)
+			}
+		}()
+		r := stdio.start(t, Config{Command: shell(`exec 3>"$FIFO"; ` + script), Env: map[string]string{"FIFO": fifo}}, ok)
+		r.works()
+		equal(t, gone.Load(), false)
+		r.Close()
+		eventually(t, "the group to end", gone.Load)
+	}
+}
+
+func TestAProcessThatStopsReadingIsReplaced(t *testing.T) {
+	t.Parallel()
+	ctx, cancel := context.WithCancel(t.Context())
+	r := stdio.start(t, Config{OnMessage: func(m Message) {
+		if m.Body.Get("params").Get("name").Str() == "import" {
+			cancel()
+		}
+	}}, ok)
+	r.works()
+	equal(t, r.current.link.(*stdioLink).process.cmd.Process.Signal(syscall.SIGSTOP), nil)
+	_, err := r.Call(ctx, Request{Tool: "import", Args: emptyObject.With("file", value.NewString(strings.Repeat("x", 4<<20)))})
+	equal(t, failure(t, err, Cancelled, "").Sent, false)
+	r.works()
+}
