@@ -76,7 +76,7 @@ var catalogue = [...]Entry{
 		"A client without the files capability has another way to hand over a file.",
 		"Also offer a tool, or an argument, that takes a link to the file."},
 	{ToolName, Listing, Warning,
-		"A tool has a valid name of its own, which starts with its area.",
+		"A tool has a valid name, which starts with its area.",
 		"Name tools area first (customer_search, customer_create), in letters, digits, _, - and dots, so that a pattern can admit an area."},
 
 	{DirectiveInvalid, Calls, Error,

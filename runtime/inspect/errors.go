@@ -106,7 +106,7 @@ func (c *Call) loginText() string {
 	if r.Result == event.OK && len(r.Content) == 1 && !r.Data.Exists() {
 		text = r.Content[0].Text
 	}
-	if r.Result == event.Forbidden || len(text) > maxPlea || !mayPlead(text) {
+	if r.Result == event.Forbidden || len(text) > maxPlea || !containsAny(strings.ToLower(text), "log", "sign", "auth", "session", "token") {
 		return ""
 	}
 	at := loginPhrase().FindStringIndex(text)
@@ -123,10 +123,9 @@ func (c *Call) loginText() string {
 	return fmt.Sprintf("It answered %q in a result.", text[at[0]:at[1]])
 }
 
-// mayPlead spares an ordinary result the regular expression.
-func mayPlead(text string) bool {
-	text = strings.ToLower(text)
-	return slices.ContainsFunc([]string{"log", "sign", "auth", "session", "token"}, func(part string) bool { return strings.Contains(text, part) })
+// containsAny spares an ordinary result a regular expression, which costs far more.
+func containsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
 type leakRule struct {
@@ -156,13 +155,24 @@ func (c *Call) leak() string {
 		return ""
 	}
 	var all strings.Builder
-	all.WriteString(r.Message + "\n" + r.Text())
+	add := func(text string) {
+		if len(text) > 2*window {
+			text = text[:window] + "\n" + text[len(text)-window:]
+		}
+		if all.Len() < 8*window {
+			all.WriteString(text + "\n")
+		}
+	}
+	if add(r.Message); r.Text() != r.Message {
+		add(r.Text())
+	}
 	for _, leaf := range r.Data.Leaves() {
-		all.WriteString("\n" + leaf.Str())
+		add(leaf.Str())
 	}
 	text := all.String()
-	if len(text) > 2*window {
-		text = text[:window] + "\n" + text[len(text)-window:]
+	// Every pattern has one of these, and a plain sentence seldom does.
+	if !containsAny(text, ":", "(", "[", `", line`, "SQL", "ORA-", "constraint", "psycopg", "sqlite3", "panicked", "eyJ", "-----") {
+		return ""
 	}
 	for _, rule := range leakRules() {
 		if match := rule.pattern.FindString(text); match != "" && !c.echoes(match) && (!rule.output || !c.runsCode()) {

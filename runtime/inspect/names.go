@@ -10,31 +10,21 @@ import (
 // maxName is MCP's limit on a tool's name.
 const maxName = 128
 
-type toolKey struct{ server, name string }
-
 // names finds each name that MCP rules out. Starting with the verb is a habit
 // of a whole server, so it makes one finding.
 func names(tools []Tool) []finding.Finding {
 	var (
 		all       found
 		servers   []string
-		seen      = make(map[toolKey]int, len(tools))
 		verbFirst = map[string][]string{}
 	)
 	for _, t := range tools {
-		key := toolKey{t.Server, t.Name()}
-		if seen[key]++; seen[key] == 2 {
-			all.add(finding.ToolName, t, "The server lists more than one tool of this name.")
-		}
-		if seen[key] > 1 {
-			continue
-		}
-		all.add(finding.ToolName, t, invalidName(key.name))
+		all.add(finding.ToolName, t, invalidName(t.Name()))
 		if words := t.words(); len(words) > 1 && verbs.has(words[0]) && !verbs.has(words[len(words)-1]) {
 			if verbFirst[t.Server] == nil {
 				servers = append(servers, t.Server)
 			}
-			verbFirst[t.Server] = append(verbFirst[t.Server], key.name)
+			verbFirst[t.Server] = append(verbFirst[t.Server], t.Name())
 		}
 	}
 	for _, server := range servers {
@@ -50,8 +40,6 @@ func names(tools []Tool) []finding.Finding {
 func invalidName(name string) string {
 	const allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-."
 	switch rest := strings.TrimLeft(name, allowed); {
-	case name == "":
-		return "A tool has no name."
 	case rest != "":
 		return fmt.Sprintf("Its name holds %q, which MCP does not allow.", []rune(rest)[0])
 	case len(name) > maxName:

@@ -16,6 +16,8 @@ import (
 // Bounds that keep a guess quick, however alike or long the names are.
 const maxCandidates, maxSubjectWords = 16, 8
 
+type toolKey struct{ server, name string }
+
 // Previews is a tool list, indexed to find the preview of a gated tool.
 type Previews struct {
 	// byName also has each tool under no server, as a bare name finds it.
@@ -110,9 +112,15 @@ func (p Previews) missing(line *streamline.Streamline, t Tool) string {
 	switch guess := p.Guess(t); {
 	case guess == "":
 		return "It needs a tap, and the gate has no preview to show."
-	case line.Path == "" || filepath.Ext(line.Path) == ".json":
+	case !HasPolicy(line):
 		return "" // the server offers one, and there is no streamline to name it in
 	default:
 		return fmt.Sprintf("It needs a tap, and the policy names no preview; %s looks like one.", guess)
 	}
+}
+
+// HasPolicy reports whether a streamline came from a file that can say how its
+// tools are used, and not from a bare address or an mcp.json.
+func HasPolicy(line *streamline.Streamline) bool {
+	return len(line.Policy) > 0 || line.Path != "" && filepath.Ext(line.Path) != ".json"
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/streamsim/streamsim/internal/secret"
 )
 
 // vocabulary is a set of words in lower case, with a space on both sides of each.
@@ -16,6 +18,7 @@ const (
 	creating   vocabulary = " create new open start begin "
 	storing    vocabulary = " write create put upsert save upload add set "
 	deleting   vocabulary = " delete purge "
+	finishing  vocabulary = " checkout commit submit finalize finalise complete finish place confirm "
 	// verbs are those that seldom name an area.
 	verbs vocabulary = " get list create update delete remove add set read write edit move find search fetch send cancel "
 )
@@ -25,6 +28,9 @@ func (v vocabulary) has(word string) bool {
 }
 
 func (v vocabulary) hasAny(words []string) bool { return slices.ContainsFunc(words, v.has) }
+
+// Finishes reports whether a tool's name says that it ends a job.
+func Finishes(name string) bool { return finishing.hasAny(secret.Words(name)) }
 
 // List joins items as a sentence does, and counts those past the fifth.
 func List(items []string) string {

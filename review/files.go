@@ -1,0 +1,78 @@
+package review
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/streamsim/streamsim/internal/event"
+	"github.com/streamsim/streamsim/internal/finding"
+	"github.com/streamsim/streamsim/internal/secret"
+	"github.com/streamsim/streamsim/internal/value"
+	"github.com/streamsim/streamsim/runtime/inspect"
+)
+
+// fileFindings compares the tool lists with and without the files capability.
+func (o *observations) fileFindings() []finding.Finding {
+	var all []finding.Finding
+	plain := make(map[toolID]bool, len(o.plain))
+	for _, t := range o.plain {
+		id := idOf(t)
+		plain[id] = true
+		if paths := base64Arguments(t); paths != nil {
+			all = append(all, finding.New(finding.FilesUnguarded, id.server, id.name,
+				"It takes base64 in "+inspect.List(paths)+", and is listed to a client without the files capability."))
+		}
+	}
+	var ways map[toolID]bool
+	for _, t := range o.tools {
+		id := idOf(t)
+		if !o.listedPlain || plain[id] || base64Arguments(t) == nil {
+			continue
+		}
+		if ways == nil {
+			ways = otherWays(o.plain)
+		}
+		if !slices.ContainsFunc(append(secret.Words(id.name), ""), func(word string) bool { return ways[toolID{id.server, word}] }) {
+			all = append(all, finding.New(finding.FilesOnly, id.server, id.name,
+				"It is listed only with the files capability, and without that no tool of its area takes a file."))
+		}
+	}
+	return all
+}
+
+// otherWays returns, for each server, the words in the names of the tools that
+// may take a file some other way. One that plainly takes a link also counts for
+// every area, under "".
+func otherWays(tools []event.Tool) map[toolID]bool {
+	ways := map[toolID]bool{}
+	for _, t := range tools {
+		inspect.Arguments(t.Definition, func(s value.Schema, _, name string) bool {
+			if isBase64(s) {
+				return false
+			}
+			named := secret.Words(name + " " + s.Keyword("format").Str())
+			link := hasAny(named, "url urls uri link links attachment attachments")
+			if link {
+				ways[toolID{t.Server, ""}] = true
+			} else if hasAny(append(named, secret.Words(s.Keyword("description").Str())...), "url link file files attached attachment upload photo image document csv text content") {
+				for _, word := range secret.Words(idOf(t).name) {
+					ways[toolID{t.Server, word}] = true
+				}
+			}
+			return link
+		})
+	}
+	return ways
+}
+
+func hasAny(words []string, wanted string) bool {
+	return slices.ContainsFunc(strings.Fields(wanted), func(word string) bool { return slices.Contains(words, word) })
+}
+
+func isBase64(s value.Schema) bool {
+	return strings.EqualFold(s.Keyword("contentEncoding").Str(), "base64")
+}
+
+func base64Arguments(t event.Tool) []string {
+	return inspect.Arguments(t.Definition, func(s value.Schema, _, _ string) bool { return isBase64(s) || isBase64(s.Item(0)) })
+}

@@ -1,0 +1,112 @@
+package review
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/streamsim/streamsim/internal/event"
+	"github.com/streamsim/streamsim/internal/value"
+	"github.com/streamsim/streamsim/internal/yamlfile"
+	"github.com/streamsim/streamsim/runtime/inspect"
+)
+
+// ReadManifest reads a manifest.yaml. What it lacks is for the review to find.
+func ReadManifest(path string) (value.Value, error) {
+	data, err := yamlfile.Read(path)
+	if err != nil {
+		return value.Value{}, err
+	}
+	file, root, err := yamlfile.Parse(path, data)
+	if err != nil {
+		return value.Value{}, err
+	}
+	if !root.Exists() {
+		return value.NewObject(), nil
+	}
+	return root.Value(), file.Err()
+}
+
+// manifestFaults says how a manifest.yaml breaks its format or differs from the
+// live list. It may hold other keys, and writes that are switched off.
+func manifestFaults(manifest value.Value, live []event.Tool, writable bool) []string {
+	var faults, lacking []string
+	for key := range strings.FieldsSeq("name type about.title about.description meta.category tools test_tool") {
+		v := manifest
+		for part := range strings.SplitSeq(key, ".") {
+			v = v.Get(part)
+		}
+		if v.Kind() == value.Null || v.Text() == "" {
+			lacking = append(lacking, key)
+		}
+	}
+	if lacking != nil {
+		faults = append(faults, "The manifest has no "+inspect.List(lacking)+".")
+	}
+	if kind := manifest.Get("type").Text(); kind != "" && kind != "server" {
+		faults = append(faults, fmt.Sprintf("The manifest's type is %s, and must be server.", kind))
+	}
+	if len(live) == 0 {
+		return faults
+	}
+	if tools := manifest.Get("tools"); tools.Exists() {
+		faults = append(faults, toolFaults(tools, live, writable)...)
+	}
+	if fault := testToolFault(manifest.Get("test_tool"), live); fault != "" {
+		faults = append(faults, fault)
+	}
+	return faults
+}
+
+// nameIn reads a tool's name, which stands alone or under the key name.
+func nameIn(entry value.Value) string { return cmp.Or(entry.Get("name").Str(), entry.Str()) }
+
+func toolFaults(tools value.Value, live []event.Tool, writable bool) []string {
+	var faults []string
+	stale, absent := set{}, set{}
+	named := map[string]bool{}
+	for i, entry := range tools.Items() {
+		if name := nameIn(entry); name == "" {
+			faults = append(faults, fmt.Sprintf("The manifest's tools[%d] has no name.", i))
+		} else {
+			named[name], stale[name] = true, true
+		}
+	}
+	for _, t := range live {
+		name := idOf(t).name
+		if delete(stale, name); !named[name] {
+			absent.add(name)
+		}
+	}
+	if len(absent) > 0 {
+		faults = append(faults, fmt.Sprintf("The server lists %s, which the manifest's tools leave out.", absent))
+	}
+	if len(stale) > 0 && writable {
+		faults = append(faults, fmt.Sprintf("The manifest has %s, which the server does not list even with writing on.", stale))
+	}
+	return faults
+}
+
+func testToolFault(test value.Value, live []event.Tool) string {
+	name := nameIn(test)
+	switch {
+	case !test.Exists() || test.Kind() == value.Null:
+		return ""
+	case name == "":
+		return "The manifest's test_tool has no name."
+	}
+	for _, t := range live {
+		if idOf(t).name != name {
+			continue
+		}
+		schema, args := t.Definition.Get("inputSchema"), test.Get("args")
+		if args.Kind() != value.Object {
+			args = value.NewObject()
+		}
+		if violation := value.NewValidator(schema).Check(value.NewSchema(schema).Type(args)); violation != nil {
+			return fmt.Sprintf("The manifest's test_tool.args do not suit %s: %v.", name, violation)
+		}
+		return ""
+	}
+	return fmt.Sprintf("The manifest's test_tool is %s, which the server does not list.", name)
+}

@@ -1,0 +1,89 @@
+package scaffold
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/streamsim/streamsim/internal/action"
+	"github.com/streamsim/streamsim/internal/event"
+	"github.com/streamsim/streamsim/internal/finding"
+	"github.com/streamsim/streamsim/internal/secret"
+	"github.com/streamsim/streamsim/runtime"
+)
+
+const (
+	// maxTries and patience bound the search for a read that works.
+	maxTries = 4
+	patience = 3 * time.Second
+	// maxOffered is how many tools the smoke flow names.
+	maxOffered = 8
+)
+
+// workingRead returns a read-only tool that succeeds with no arguments, or "".
+// It tries the call, since the smoke flow must pass as it is written.
+func workingRead(ctx context.Context, host *runtime.Host, tools []event.Tool) string {
+	reads := slices.DeleteFunc(slices.Clone(tools), func(t event.Tool) bool {
+		return !t.ReadOnly || !t.Offered || t.Asks || t.Definition.Get("inputSchema").Get("required").Len() > 0 || appeal(t) < 0
+	})
+	slices.SortStableFunc(reads, func(a, b event.Tool) int { return cmp.Compare(appeal(b), appeal(a)) })
+	for _, t := range reads[:min(len(reads), maxTries)] {
+		ctx, cancel := context.WithTimeout(ctx, patience)
+		step := host.Do(ctx, action.Call{Tool: t.Name})
+		if step.Result.IsPrompt() {
+			host.Do(ctx, action.Tap{Label: action.Cancel})
+		}
+		cancel()
+		if step.Result == event.OK && !slices.ContainsFunc(step.Findings, func(f finding.Finding) bool { return f.Level == finding.Error }) {
+			return t.Name
+		}
+	}
+	return ""
+}
+
+// appeal ranks a tool for a smoke test by its name. Below 0 it is not called at
+// all: it would put secrets into a CI log, or is annotated in error.
+func appeal(t event.Tool) int {
+	words := secret.Words(t.Name)
+	has := func(wanted ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(wanted, word) })
+	}
+	switch {
+	case has("env", "environment", "secrets", "delete", "purge", "remove", "reset", "clear") || secret.LooksSecret(t.Name):
+		return -1
+	case has("ping", "health", "status", "version", "whoami"):
+		return 3
+	case has("list", "search"):
+		return 2
+	case has("get", "show", "read"):
+		return 1
+	}
+	return 0
+}
+
+func smokeText(tools []event.Tool, read string) string {
+	var offered []string
+	for _, t := range tools {
+		if t.Offered && len(offered) < maxOffered {
+			offered = append(offered, literal(t.Name))
+		}
+	}
+	var out strings.Builder
+	fmt.Fprintf(&out, "# yaml-language-server: $schema=../%s\nname: Smoke test\nsteps:\n  - say: Hello.\n", flowSchemaFile)
+	if offered != nil {
+		fmt.Fprintf(&out, "    expect:\n      offered: [%s]\n", strings.Join(offered, ", "))
+	}
+	if read != "" {
+		fmt.Fprintf(&out, "  - call: %s\n    expect: {result: ok}\n", literal(read))
+	}
+	out.WriteString(`
+  # Add steps like this one, or record some: streamsim chat --record flows/sale.yaml
+  # - call: TOOL
+  #   args: {id: 42}
+  #   expect: {data: {$.name: Ring}}
+`)
+	return out.String()
+}

@@ -1,0 +1,164 @@
+package scaffold
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/streamsim/streamsim/gates"
+	"github.com/streamsim/streamsim/internal/event"
+	"github.com/streamsim/streamsim/runtime/inspect"
+	"github.com/streamsim/streamsim/streamline"
+)
+
+// page writes the streamline file.
+type page struct {
+	strings.Builder
+	dir    string
+	hidden *variables
+}
+
+func (p *page) line(format string, args ...any) { fmt.Fprintf(p, format+"\n", args...) }
+
+func streamlineText(line *streamline.Streamline, listed event.Listed, dir string, hidden *variables) string {
+	p := &page{dir: dir, hidden: hidden}
+	p.line("# yaml-language-server: $schema=%s", streamlineSchemaFile)
+	p.line("name: %s", literal(cmp.Or(listed.Servers[0].Title, listed.Servers[0].Name)))
+	p.line("\nservers:")
+	for _, s := range line.Servers {
+		p.server(s)
+	}
+	p.policy(line, listed.Tools)
+
+	finishing := "TOOL"
+	if i := slices.IndexFunc(listed.Tools, func(t event.Tool) bool { return !t.ReadOnly && inspect.Finishes(t.Name) }); i >= 0 {
+		finishing = literal(listed.Tools[i].Name)
+	}
+	p.line("\n# The tool that ends a job, unless it sends complete: true itself.")
+	p.line("# completion: {tools: [%s]}", finishing)
+	p.line("\n# A card whose template is not here is drawn from its data alone.")
+	p.line("# templates:\n#   item.card:\n#     title: $.name\n#     fields: [{label: Price, value: $.price, format: money}]")
+	return p.String()
+}
+
+func (p *page) server(s streamline.Server) {
+	p.line("  %s:", quote(s.Name))
+	stem := s.Name + "_"
+	if s.URL == "" {
+		words := make([]string, len(s.Command))
+		for i, word := range s.Command {
+			flag, _, joined := strings.Cut(word, "=")
+			if !joined || !strings.HasPrefix(flag, "-") {
+				flag = s.Command[max(i-1, 0)]
+			}
+			if !strings.HasPrefix(flag, "-") {
+				flag = "secret"
+			}
+			words[i] = quote(p.hidden.hide(word, stem+flag))
+		}
+		p.line("    command: [%s]", strings.Join(words, ", "))
+		if cwd := relative(p.dir, s.Dir); cwd != "." {
+			p.line("    cwd: %s", literal(cwd))
+		}
+		p.pairs("env", s.Env, "")
+		return
+	}
+	p.line("    url: %s", quote(p.hidden.hideURL(s.URL, stem+"url_secret")))
+	p.pairs("headers", s.Headers, stem)
+	p.oauth(s.OAuth, stem)
+	p.line("    # If it has a sign-in, this lets flows pass it with no browser:")
+	p.line(`    # people: {ana: {login: {username: ana, password: "${env.ANA_PASSWORD}"}}}`)
+}
+
+func (p *page) pairs(key string, pairs map[string]string, stem string) {
+	for i, name := range slices.Sorted(maps.Keys(pairs)) {
+		if i == 0 {
+			p.line("    %s:", key)
+		}
+		variable := stem + strings.TrimPrefix(strings.ToUpper(name), "X-")
+		if stem != "" && strings.EqualFold(name, "Authorization") {
+			variable = stem + "token"
+		}
+		p.line("      %s: %s", quote(name), quote(p.hidden.hideSetting(pairs[name], variable)))
+	}
+}
+
+func (p *page) oauth(o streamline.OAuth, stem string) {
+	var members []string
+	for _, member := range [][2]string{
+		{"clientId", o.ClientID}, {"clientSecret", o.ClientSecret}, {"clientIdUrl", o.ClientIDURL},
+		{"redirectUrl", o.RedirectURL}, {"scopes", strings.Join(o.Scopes, " ")},
+	} {
+		if member[1] != "" {
+			members = append(members, member[0]+": "+quote(p.hidden.hide(member[1], stem+"client_secret")))
+		}
+	}
+	if members != nil {
+		p.line("    oauth: {%s}", strings.Join(members, ", "))
+	}
+}
+
+// policy writes a rule for each tool that needs a tap.
+func (p *page) policy(line *streamline.Streamline, listed []event.Tool) {
+	tools := make([]inspect.Tool, len(listed))
+	callAs := map[[2]string]string{}
+	for i, t := range listed {
+		tools[i] = inspect.Tool{Server: t.Server, Definition: t.Definition, Gate: gates.Decide(line, t.Server, t.Definition)}
+		callAs[[2]string{t.Server, tools[i].Name()}] = t.Name
+	}
+	previews := inspect.NewPreviews(tools)
+	var destructive, unannotated []string
+	for i, t := range tools {
+		rule := "    - {match: " + literal(listed[i].Name) + ", gate: confirm"
+		if guess := previews.Guess(t); guess != "" && t.Gate.Class == gates.Destructive {
+			rule += ", preview: " + literal(callAs[[2]string{t.Server, guess}])
+		}
+		switch t.Gate.Class {
+		case gates.Destructive:
+			destructive = append(destructive, rule+"}")
+		case gates.Unannotated:
+			unannotated = append(unannotated, rule+"}")
+		default:
+		}
+	}
+	if destructive == nil && unannotated == nil {
+		return
+	}
+	p.line("\ntools:\n  policy:")
+	if destructive != nil {
+		p.line("    # Marked destructive, so each call needs a tap. A preview is a read-only tool")
+		p.line("    # whose result the gate shows; any here is a guess from the names.\n%s", strings.Join(destructive, "\n"))
+	}
+	if unannotated != nil {
+		p.line("    # No annotations. For one that only reads, say gate: auto.\n%s", strings.Join(unannotated, "\n"))
+	}
+}
+
+// relative returns a folder as the file in dir would name it. "" is the working folder.
+func relative(dir, folder string) string {
+	from, _ := filepath.Abs(dir) // with no working folder, Rel fails below
+	to, _ := filepath.Abs(folder)
+	if path, err := filepath.Rel(from, to); err == nil {
+		return filepath.ToSlash(path)
+	}
+	return to
+}
+
+// literal returns YAML for text in which ${…} is not a reference.
+func literal(text string) string { return quote(escape(text)) }
+
+func escape(text string) string { return strings.ReplaceAll(text, "${", "$${") }
+
+// quote returns a YAML scalar that is safe within brackets too, bare where it can be.
+func quote(text string) string {
+	const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	bare := strings.IndexAny(text, letters+"/") == 0 && strings.Trim(text, letters+"0123456789_-./:") == "" && !strings.HasSuffix(text, ":")
+	if bare && !slices.Contains([]string{"true", "false", "null"}, strings.ToLower(text)) {
+		return text
+	}
+	return strconv.Quote(text) // Go's escapes are all YAML's
+}

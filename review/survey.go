@@ -1,0 +1,119 @@
+package review
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/streamsim/streamsim/internal/action"
+	"github.com/streamsim/streamsim/internal/event"
+	"github.com/streamsim/streamsim/runtime"
+	"github.com/streamsim/streamsim/streamline"
+)
+
+// lastLegacy is the newest revision in which a server can issue a session id.
+const lastLegacy = "2025-11-25"
+
+// Survey sees all that can be seen without calling a tool: everyone's tool
+// list, that list without the files capability, and the answer to a request
+// with no credential. Its error says why the first person's tools could not be
+// listed; the review can still report what it saw.
+func (r *Review) Survey(ctx context.Context) error {
+	people, err := r.list(ctx, r.line, false, r.line.People(), r.Observe)
+	for i := range r.line.Servers {
+		r.probe(ctx, &r.line.Servers[i])
+	}
+	switch {
+	case err != nil:
+		return err
+	case r.options.Profile == Emperor:
+		r.listAsLegacy(ctx, people[0])
+	case r.line.Managed: // it declares no files capability in the first place
+		r.locked(func(o *observations) { o.plain = slices.Clone(o.tools) })
+	default:
+		return r.listWithoutFiles(ctx, people)
+	}
+	return ctx.Err()
+}
+
+func (r *Review) locked(change func(*observations)) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	change(&r.seen)
+}
+
+// list lists each person's tools on a host of its own, and returns the people
+// for whom that worked. Only the first person must be able to sign in.
+func (r *Review) list(ctx context.Context, line *streamline.Streamline, noFiles bool, people []string, hear func(event.Event)) ([]string, error) {
+	options := r.options.Host
+	options.Person, options.NoFiles = people[0], noFiles
+	options.Emit = func(e event.Event) {
+		if _, listed := e.(event.Listed); !listed {
+			hear(e)
+		}
+		if r.options.Host.Emit != nil {
+			r.options.Host.Emit(e)
+		}
+	}
+	host := runtime.New(line, options)
+	defer host.Close()
+	var reached []string
+	for i, person := range people {
+		if i > 0 {
+			host.Do(ctx, action.As{Person: person})
+		}
+		listed, err := host.Tools(ctx)
+		hear(listed)
+		switch {
+		case err == nil:
+			reached = append(reached, person)
+		case i == 0 || ctx.Err() != nil:
+			return nil, err
+		default:
+			r.locked(func(o *observations) {
+				o.unlisted = append(o.unlisted, fmt.Sprintf("The tools of %s could not be listed: %v", person, err))
+			})
+		}
+	}
+	return reached, nil
+}
+
+func (r *Review) listWithoutFiles(ctx context.Context, people []string) error {
+	known := map[toolID]bool{}
+	_, err := r.list(ctx, r.line, true, people, func(e event.Event) {
+		listed, _ := e.(event.Listed)
+		for _, t := range listed.Tools {
+			if !known[idOf(t)] {
+				known[idOf(t)] = true
+				r.locked(func(o *observations) { o.plain = append(o.plain, t) })
+			}
+		}
+	})
+	r.locked(func(o *observations) { o.listedPlain = err == nil })
+	return err
+}
+
+// listAsLegacy looks for a session id where a server could issue one: the
+// newest revision has no sessions, so it shows nothing.
+func (r *Review) listAsLegacy(ctx context.Context, person string) {
+	legacy := *r.line
+	legacy.Servers = nil
+	r.locked(func(o *observations) {
+		for _, s := range r.line.Servers {
+			modern := func(seen event.Server) bool { return seen.Name == s.Name && seen.Revision > lastLegacy }
+			if s.URL != "" && s.Protocol == "" && slices.ContainsFunc(o.servers, modern) {
+				s.Protocol = lastLegacy
+				legacy.Servers = append(legacy.Servers, s)
+			}
+		}
+	})
+	if legacy.Servers == nil {
+		return
+	}
+	// A server that refuses the older revision has no sessions.
+	_, _ = r.list(ctx, &legacy, false, []string{person}, func(e event.Event) {
+		if listed, ok := e.(event.Listed); ok {
+			r.Observe(event.Listed{Servers: listed.Servers})
+		}
+	})
+}

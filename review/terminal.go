@@ -1,0 +1,86 @@
+package review
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/streamsim/streamsim/internal/draw"
+)
+
+// Lines draws the report for a terminal. What needs changing comes last, where
+// the eye is when the command ends.
+func (r *Report) Lines(l draw.Layout) []draw.Line {
+	l.Unfolded = true
+	groups := [][]draw.Line{r.drawServers(l), r.drawChecklist(l), r.drawCoverage(l)}
+	for _, same := range byID(slices.Concat(r.Allowed, r.Findings)) {
+		var lines []draw.Line
+		for i, f := range same {
+			if i < len(same)-1 {
+				f.Fix = "" // said once, after the last
+			}
+			lines = append(lines, l.Finding(f)...)
+		}
+		groups = append(groups, lines)
+	}
+	for _, flow := range r.Flows {
+		if flow.Failure != "" {
+			groups = append(groups, append(l.Flow(draw.Danger.Span("FAIL "), draw.Bold.Span(flow.Path)), l.Marked(draw.Gap(2), draw.Plain, flow.Failure)...))
+		}
+	}
+	style, sign := draw.Success, "✓ "
+	if !r.OK {
+		style, sign = draw.Danger, "✕ "
+	} else if len(r.Findings) > 0 {
+		style, sign = draw.Warning, "▲ "
+	}
+	return draw.Paragraphs(append(groups, l.Flow(style.Span(sign), style.Span(r.verdict()), draw.Muted.Span(" · checklist: "+r.tally())))...)
+}
+
+func (r *Report) drawServers(l draw.Layout) []draw.Line {
+	var lines []draw.Line
+	for _, s := range r.Servers {
+		lines = append(lines, l.Flow(draw.Span{}, draw.Accent.Span(s.Name+" "), draw.Muted.Span(draw.Dotted(s.Title, s.Version, s.Revision, s.URL)))...)
+		lines = append(lines, l.Marked(draw.Danger.Span("✕ "), draw.Danger, s.Trouble)...)
+	}
+	for _, unseen := range r.Unseen {
+		lines = append(lines, l.Marked(draw.Warning.Span("! "), draw.Warning, unseen)...)
+	}
+	return lines
+}
+
+func (s Status) look() (draw.Style, string) {
+	switch s {
+	case Passed:
+		return draw.Success, "✓"
+	case Failed:
+		return draw.Danger, "✕"
+	case Allowed:
+		return draw.Warning, "~"
+	case NotObserved:
+		return draw.Muted, "○"
+	default:
+		return draw.Muted, "·"
+	}
+}
+
+func (r *Report) drawChecklist(l draw.Layout) []draw.Line {
+	lines := l.Flow(draw.Span{}, draw.Bold.Span("Checklist"), draw.Muted.Span(" of "+r.checklistName()))
+	for _, line := range r.Checklist {
+		style, sign := line.Status.look()
+		mark := style.Span(fmt.Sprintf("%s %-*s  ", sign, len(Unseeable), line.Status))
+		lines = append(lines, l.Marked(mark, draw.Plain, line.Rule)...)
+		lines = append(lines, l.Marked(draw.Gap(draw.Width(mark.Text)), draw.Muted, line.Evidence)...)
+	}
+	return lines
+}
+
+func (r *Report) drawCoverage(l draw.Layout) []draw.Line {
+	lines := append(l.Text(draw.Bold, "Tools"), l.Text(draw.Plain, r.coverageText())...)
+	if len(r.Flows) == 0 {
+		lines = append(lines, l.Text(draw.Muted, "To review results too, name some flows: streamsim check flows")...)
+	} else {
+		lines = append(lines, l.Marked(draw.Muted.Span("Not called: "), draw.Muted, strings.Join(r.Coverage.NotCalled, ", "))...)
+	}
+	return append(lines, l.Text(draw.Plain, r.Cost.text())...)
+}

@@ -1,0 +1,207 @@
+package inspect_test
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/streamsim/streamsim/directives"
+	"github.com/streamsim/streamsim/gates"
+	"github.com/streamsim/streamsim/internal/finding"
+	"github.com/streamsim/streamsim/internal/value"
+	"github.com/streamsim/streamsim/runtime/inspect"
+	"github.com/streamsim/streamsim/streamline"
+)
+
+const (
+	reads    = `{"readOnlyHint":true}`
+	sets     = `{"readOnlyHint":false,"destructiveHint":false,"idempotentHint":true}`
+	destroys = `{"readOnlyHint":false,"destructiveHint":true,"idempotentHint":true}`
+)
+
+func tool(line *streamline.Streamline, name, annotations, schema string) inspect.Tool {
+	definition := value.MustParse(fmt.Sprintf(`{"name":%q,"annotations":%s,"inputSchema":%s}`, name, annotations, schema))
+	return inspect.Tool{Server: "shop", Definition: definition, Gate: gates.Decide(line, "shop", definition)}
+}
+
+func requiring(name string) string {
+	return fmt.Sprintf(`{"properties":{%q:{"type":"string"}},"required":[%[1]q]}`, name)
+}
+
+func ids(findings []finding.Finding) string {
+	var all []string
+	for _, f := range findings {
+		all = append(all, string(f.ID))
+	}
+	return strings.Join(all, " ")
+}
+
+func TestSecretsInSchemas(t *testing.T) {
+	line := &streamline.Streamline{}
+	for schema, want := range map[string]string{
+		`{"properties":{"a":{"anyOf":[{"type":"null"},{"properties":{"SSN":{}}}]}}}`:                                        "a.SSN",
+		`{"properties":{"a":{"$ref":"#/$defs/N"}},"$defs":{"N":{"properties":{"next":{"$ref":"#/$defs/N"},"dob":{}}}}}`:     "a.dob",
+		`{"properties":{"a":{"additionalProperties":{"$ref":"#/$defs/P"}}},"$defs":{"P":{"properties":{"pin":{}}}}}`:        "a.pin",
+		`{"then":{"$ref":"#/$defs/P"},"$defs":{"P":{"else":{"$ref":"#/$defs/P"},"properties":{"cvv":{}}}}}`:                 "cvv",
+		`{"properties":{"a":{"then":{"$ref":"#"}}},"else":{"$ref":"#"},"additionalProperties":{"properties":{"ssn":true}}}`: "ssn",
+		`{"properties":{"a":{"prefixItems":[{},{"properties":{"income":{}}}]}}}`:                                            "a[].income",
+		`{"properties":{"card":{"properties":{"number":{}}},"order":{"properties":{"number":{}}}}}`:                         "card.number",
+		`{"properties":{"credentials":{"properties":{"user":{},"password":{}}}}}`:                                           "credentials.password",
+		`{"properties":{"word":{"format":"password"}}}`:                                                                     "word",
+		`{"properties":{"license":{"description":"The driver's license."}}}`:                                                "license",
+		`{"properties":{"license":{"description":"An SPDX id."}}}`:                                                          "",
+		`{"properties":{"pin":{"type":"boolean"},"token":{"description":"From the last page."}}}`:                           "",
+		`{"properties":{"income":{"enum":["low","high"]},"note":{"description":"Never a password or SSN."}}}`:               "",
+		`{"properties":{"a":{"default":{"properties":{"ssn":1}}}},"$defs":{"Unused":{"properties":{"ssn":{}}}}}`:            "",
+	} {
+		got := ""
+		if found := inspect.Listing(line, []inspect.Tool{tool(line, "loan_get", reads, schema)}); found != nil {
+			got = strings.TrimSuffix(strings.TrimPrefix(found[0].Evidence, "Its inputSchema asks for "), ".")
+		}
+		if got != want {
+			t.Errorf("%s: got %q, want %q", schema, got, want)
+		}
+	}
+}
+
+func TestListing(t *testing.T) {
+	bare, filed := &streamline.Streamline{}, &streamline.Streamline{Path: "streamline.yaml"}
+	previewedBy := func(name string) *streamline.Streamline {
+		return &streamline.Streamline{Policy: []streamline.Rule{{Match: "cart_void", Preview: name}}}
+	}
+	submits := &streamline.Streamline{Forms: map[string]*streamline.Form{"loan": {Submit: "loan_save"}}}
+	for _, test := range []struct {
+		line                            *streamline.Streamline
+		name, annotations, schema, want string
+	}{
+		{bare, "cart_add", `{}`, `{}`, "annotations-missing"},
+		{bare, "cart_add", `{"readOnlyHint":"true"}`, `{}`, "annotations-missing"},
+		{bare, "cart_add", `{"readOnlyHint":true,"destructiveHint":true}`, `{}`, "annotations-conflict"},
+		{bare, "cart add", sets, `{}`, "tool-name"},
+		{bare, strings.Repeat("a", 129), sets, `{}`, "tool-name"},
+		{bare, "list_create", sets, `{}`, ""},
+		{bare, "cart_void", destroys, `{}`, ""},
+		{bare, "till_void", destroys, `{}`, "preview-missing"},
+		{filed, "cart_void", destroys, `{}`, "preview-missing"},
+		{previewedBy("shop/cart_get"), "cart_void", destroys, `{}`, ""},
+		{previewedBy("cart_show"), "cart_void", destroys, `{}`, "preview-missing"},
+		{previewedBy("cart_void"), "cart_void", destroys, `{}`, "preview-missing"},
+		{submits, "loan_save", sets, requiring("ssn"), ""},
+	} {
+		tools := []inspect.Tool{tool(test.line, test.name, test.annotations, test.schema), tool(test.line, "cart_get", reads, `{}`)}
+		if got := inspect.Listing(test.line, tools); ids(got) != test.want {
+			t.Errorf("%s %s: got %v, want %q", test.name, test.annotations, got, test.want)
+		}
+	}
+}
+
+func TestGuessPreview(t *testing.T) {
+	line := &streamline.Streamline{}
+	previews := inspect.NewPreviews([]inspect.Tool{
+		tool(line, "order_list", reads, `{}`), tool(line, "order_get", reads, requiring("orderId")),
+		tool(line, "read_text_file", reads, requiring("path")), tool(line, "user_set", sets, `{}`),
+	})
+	for _, test := range [][3]string{
+		{"order_refund", "orderId", "order_get"},
+		{"deleteOrders", "before", "order_list"},
+		{"edit_file", "path", "read_text_file"},
+		{"write_file", "path", ""}, // the file may not exist yet
+		{"move_file", "source", ""},
+		{"user_delete", "userId", ""},
+	} {
+		if got := previews.Guess(tool(line, test[0], destroys, requiring(test[1]))); got != test[2] {
+			t.Errorf("%s: got %q, want %q", test[0], got, test[2])
+		}
+	}
+}
+
+func text(s string) string {
+	return `{"content":[{"type":"text","text":` + value.NewString(s).String() + `}]}`
+}
+
+func failure(s string) string { return strings.TrimSuffix(text(s), "}") + `,"isError":true}` }
+
+func data(s string) string { return `{"content":[],"structuredContent":` + s + `}` }
+
+func answered(name, args, raw string) inspect.Call {
+	line := &streamline.Streamline{}
+	result := directives.Read(value.MustParse(raw))
+	return inspect.Call{
+		Line: line, Tool: tool(line, name, sets, `{}`), Args: value.MustParse(args), Result: &result,
+		Tools: []inspect.Tool{tool(line, "cart_get", reads, requiring("cart_id")), tool(line, "line_remove", sets, requiring("lineId"))},
+	}
+}
+
+func TestResult(t *testing.T) {
+	const trace = "Traceback (most recent call last):\n  File \"a.py\", line 3"
+	for _, test := range [][4]string{
+		// What ordinary servers answer.
+		{"read_file", `{"path":"a.log"}`, text(trace + strings.Repeat("x", 1000)), ""},
+		{"read_file", `{"path":"a.txt"}`, text("Please log in."), ""},
+		{"read_file", `{"path":"a.json"}`, text(`{"ok":false}`), ""},
+		{"page_get", `{"url":"u"}`, text("<html></html>"), ""},
+		{"page_get", `{"url":"u"}`, failure("Got 401 Unauthorized."), ""},
+		{"note_add", `{"text":"please log in"}`, text("Saved: please log in"), ""},
+		{"ticket_get", `{}`, text(`Ticket 4: "Please log in" shows twice.`), ""},
+		{"user_get", `{}`, text("Ana has not signed in since May."), ""},
+		{"auth_status", `{}`, text("Not logged in."), ""},
+		{"run_python", `{"code":"1/0"}`, failure(trace), ""},
+		{"job_get", `{}`, data(`{"status":"failed","error":{"code":"OOM","message":"No memory."}}`), ""},
+		{"item_add", `{}`, data(`{"ok":true,"sku":"R-1","error":null}`), ""},
+		{"item_add", `{}`, `{"isError":true,"structuredContent":{"ok":false,"error":{"code":"UPSTREAM","message":"Down."}}}`, ""},
+		{"class_join", `{"sessionId":"S-1"}`, data(`{"ok":false,"error":{"code":"SESSION_ENDED","message":"The class is over."}}`), ""},
+		{"cart_add", `{"cart_id":"C-1"}`, data(`{"cartId":"C-1","lineId":"L-1"}`), ""},
+
+		{"item_add", `{}`, data(`{"ok":false,"error":"no"}`), "envelope-invalid"},
+		{"item_add", `{}`, text(`{"ok":false}`), "envelope-invalid"},
+		{"item_add", `{}`, data(`{"ok":"false"}`), "envelope-invalid"},
+		{"item_add", `{}`, data(`{"ok":true,"error":{"code":"X"}}`), "envelope-invalid"},
+		{"item_add", `{}`, data(`{"success":false,"error":"Out of stock."}`), "envelope-invalid"},
+		{"item_add", `{}`, `{"isError":true,"structuredContent":{"ok":false,"error":{"code":"NOT_FOUND","message":"No."}}}`, "envelope-invalid"},
+		{"item_add", `{}`, failure("Unauthorized"), "login-as-text"},
+		{"item_add", `{}`, text("You are not logged in."), "login-as-text"},
+		{"read_file", `{"path":"a"}`, failure("Your session has expired."), "login-as-text"},
+		{"read_file", `{"path":"a"}`, failure(trace), "error-leak"},
+		{"item_add", `{}`, failure("panic: nil\n\ngoroutine 1 [running]:"), "error-leak"},
+		{"item_add", `{}`, failure("Boom\n\tat com.shop.Cart.add(Cart.java:41)"), "error-leak"},
+		{"item_add", `{}`, failure("No route to postgres://shop:hunter2@db/shop"), "error-leak"},
+		{"item_add", `{}`, data(`{"ok":false,"error":{"code":"DB","message":"No.","detail":"SQLSTATE 23505"}}`), "error-leak"},
+		{"item_add", `{}`, text("<!DOCTYPE html><p>Added"), "html-ignored"},
+		{"cart_create", `{}`, data(`{"ok":true,"data":{"id":7}}`), "handle-missing"},
+		{"cart_add", `{}`, data(`{"cart":{"id":"C-1"}}`), "handle-missing"},
+		{"offer_set", `{"offerId":"O-7"}`, data(`{"ok":false,"error":{"code":"FORBIDDEN","message":"O-7 is another store's."}}`), "forbidden-for-record"},
+	} {
+		if got := inspect.Result(answered(test[0], test[1], test[2])); ids(got) != test[3] {
+			t.Errorf("%s %.200s: got %v, want %q", test[0], test[2], got, test[3])
+		}
+	}
+}
+
+func TestChallenge(t *testing.T) {
+	for _, test := range []struct {
+		header       string
+		oauth, found bool
+	}{{"", false, true}, {"Bearer", false, false}, {"Bearer", true, true}, {`Bearer resource_metadata="http://127.0.0.1/x"`, true, false}} {
+		if got := inspect.Challenge("shop", test.oauth, http.Header{"Www-Authenticate": {test.header}}); (got != nil) != test.found {
+			t.Errorf("%+v: got %v", test, got)
+		}
+	}
+}
+
+func BenchmarkResult(b *testing.B) {
+	large := strings.Repeat("A line of a log. ", 10<<20/17)
+	for name, raw := range map[string]string{
+		"ordinary":      `{"content":[{"type":"text","text":"Added the solitaire (R-20417)."}],"structuredContent":{"cartId":"C-1","item":{"sku":"R-20417"}}}`,
+		"business":      data(`{"ok":false,"error":{"code":"NOT_FOUND","message":"There is no such piece in the catalogue."}}`),
+		"10MiB":         text(large),
+		"10MiB-failure": failure(large),
+	} {
+		b.Run(name, func(b *testing.B) {
+			call := answered("cart_add", `{"cartId":"C-1","sku":"R-20417"}`, raw)
+			for b.Loop() {
+				inspect.Result(call)
+			}
+		})
+	}
+}
