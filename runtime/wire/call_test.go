@@ -184,10 +184,12 @@ func TestSilenceTimesOut(t *testing.T) {
 	each(t, "", func(t *testing.T, w way) {
 		r := w.start(t, Config{}, ok, ts.Write("slow", (*ts.Call).Hang))
 		r.works()
+		first := r.current
 		r.cfg.Timeout = 50 * time.Millisecond
 		r.fails(Request{Tool: "slow"}, TimedOut, "within 50ms")
 		r.cfg.Timeout = patience
 		r.works()
+		equal(t, r.current, first)
 	})
 }
 

@@ -6,15 +6,13 @@ import (
 	"sync"
 	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"github.com/streamsim/streamsim/internal/value"
 )
 
 // Conn is one person's connection to one server. It is safe for concurrent use.
 type Conn struct {
 	cfg   Config
-	probe time.Duration // how long a process may stay silent on server/discover
+	probe time.Duration // how long a process may stay silent when probed
 
 	turn    chan struct{} // held while a session is found or opened; guards opening
 	opening opening
@@ -51,14 +49,7 @@ func (c *Conn) ListTools(ctx context.Context) ([]value.Value, error) {
 func (c *Conn) Call(ctx context.Context, req Request) (value.Value, error) {
 	op := c.begin(ctx, methodCall, req)
 	defer c.end(op)
-	err := c.run(op, func(s *session) error {
-		if req.Elicit != nil && s.info.SessionID {
-			s.listen(op.ctx) // many legacy servers elicit on the GET stream
-		}
-		op.listing = listing{} // the SDK lists again after a header mismatch
-		_, err := s.sdk.CallTool(op.ctx, &mcp.CallToolParams{Name: req.Tool, Arguments: headerArgs{s, &op.req}})
-		return err
-	})
+	err := c.run(op, func(s *session) error { return s.call(op) })
 	return op.result, err
 }
 
@@ -71,8 +62,10 @@ func (c *Conn) run(op *operation, work func(*session) error) error {
 			return failure
 		}
 		op.failure = nil
-		if err := work(s); err != nil {
-			failure = s.explain(op, err)
+		if failure = s.stuck(op); failure == nil {
+			if err := work(s); err != nil {
+				failure = s.explain(op, err)
+			}
 		}
 		c.release(op, s)
 		if failure == nil {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -49,6 +50,9 @@ func (g *greeting) protocol() string {
 
 func (g *greeting) modern() bool { return g.protocol() >= firstModern }
 
+// stateful reports that requests carry a session id.
+func (g *greeting) stateful() bool { return g.info.SessionID && !g.modern() }
+
 // connect opens a session, in a second way if the first shows that it needs one.
 func (c *Conn) connect(op *operation) (*session, *Error) {
 	s, next, failure := c.shakeHands(op, c.opening)
@@ -68,7 +72,7 @@ func (c *Conn) connect(op *operation) (*session, *Error) {
 	if s.silent {
 		c.opening = legacy
 	}
-	if c.cfg.OnToolsChanged != nil && (s.capabilities.Get("tools").Get("listChanged").IsTrue() || s.info.SessionID) {
+	if c.cfg.OnToolsChanged != nil && (s.capabilities.Get("tools").Get("listChanged").IsTrue() || s.stateful()) {
 		s.listen(op.ctx)
 	}
 	return s, nil
@@ -91,11 +95,14 @@ func (c *Conn) shakeHands(op *operation, how opening) (*session, opening, *Error
 	if err == nil && !s.answeredLate.Load() {
 		return s, probing, nil
 	}
-	defer s.close()
+	s.close()
 	if err == nil {
 		return nil, patient, c.cfg.fail(Unreachable, "answered server/discover twice; check its log")
 	}
 	failure := s.explain(op, err)
+	if l, ok := s.link.(*stdioLink); ok && failure.Kind == TimedOut {
+		failure.text += aside(l.process.lastWords())
+	}
 	switch {
 	case how != probing || c.cfg.Protocol != "" || op.ctx.Err() != nil || failure.aboutCredential():
 		return nil, probing, failure
@@ -134,12 +141,17 @@ func (c *Conn) client() *mcp.Client {
 
 func (c *Config) version() string { return cmp.Or(c.Version, "dev") }
 
-func (s *session) discover(ctx context.Context, out outgoing) (value.Value, *Error) {
-	wait := s.cfg.Timeout / 2
-	if s.cfg.URL == "" && (wait <= 0 || wait > s.conn.probe) {
-		wait = s.conn.probe
+// probeTime is how long silence lasts before it counts as an answer; 0 for ever.
+func (c *Conn) probeTime() time.Duration {
+	wait := c.cfg.Timeout / 2
+	if c.cfg.URL == "" && (wait <= 0 || wait > c.probe) {
+		return c.probe
 	}
-	if s.how == probing && s.cfg.Protocol == "" && wait > 0 {
+	return wait
+}
+
+func (s *session) discover(ctx context.Context, out outgoing) (value.Value, *Error) {
+	if wait := s.conn.probeTime(); s.how == probing && s.cfg.Protocol == "" && wait > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, wait)
 		defer cancel()

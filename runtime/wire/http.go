@@ -28,7 +28,7 @@ type httpLink struct {
 	pool *http.Transport
 
 	mu        sync.Mutex
-	endpoint  *url.URL // moves with a redirect, so that a body travels once
+	endpoint  *url.URL // gains or loses a slash by redirect, so that a body travels once
 	sessionID string
 	bearer    string // the latest that the server took for this session
 }
@@ -83,7 +83,9 @@ func (l *httpLink) send(ctx context.Context, out outgoing) (value.Value, *Error)
 	}
 	resp, failure := l.do(ctx, request{http.MethodPost, header, out.msg, l.s.cfg.bearer()})
 	if failure != nil {
-		l.judge(out, failure)
+		if out.op != nil && l.s.sdk != nil {
+			l.s.judge(failure)
+		}
 		return value.Value{}, failure
 	}
 	if out.method() == methodInitialize || out.method() == methodDiscover {

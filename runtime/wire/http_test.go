@@ -13,6 +13,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	ts "github.com/streamsim/streamsim/internal/testserver"
 	"github.com/streamsim/streamsim/internal/value"
 )
@@ -301,4 +303,49 @@ func TestARefusedAnswerToAQuestionLosesTheCall(t *testing.T) {
 		expired.Store(true)
 		return emptyObject, nil
 	}}, Lost, "401").Sent, true)
+}
+
+func TestAWriteOverTLSIsSeenOnce(t *testing.T) {
+	t.Parallel()
+	for _, http2 := range []bool{false, true} {
+		srv := ts.Start(t, ok, ts.Write("pay", (*ts.Call).Drop))
+		secure := httptest.NewUnstartedServer(srv.HTTP.Config.Handler)
+		secure.EnableHTTP2 = http2
+		secure.StartTLS()
+		defer secure.Close()
+		s := New(Config{URL: secure.URL}).newSession(probing)
+		equal(t, s.dial(), nil)
+		defer s.close()
+		s.link.(*httpLink).pool.TLSClientConfig = secure.Client().Transport.(*http.Transport).TLSClientConfig.Clone()
+		for _, tool := range []string{"ok", "pay", "ok"} {
+			failure := s.sendCall(t.Context(), &operation{ctx: t.Context(), req: Request{Tool: tool, Key: "k"}}, template{})
+			equal(t, failure != nil && failure.Kind == Lost && failure.Sent, tool == "pay")
+		}
+		equal(t, len(srv.Calls()), 3)
+	}
+}
+
+func TestAServerOnTheGoSDK(t *testing.T) {
+	t.Parallel()
+	for stateless, revision := range map[bool]string{true: firstModern, false: lastLegacy} {
+		server := mcp.NewServer(&mcp.Implementation{Name: "real"}, nil)
+		add := func(name string) {
+			mcp.AddTool(server, &mcp.Tool{Name: name}, func(context.Context, *mcp.CallToolRequest, struct{}) (*mcp.CallToolResult, any, error) {
+				return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: "fine"}}}, nil, nil
+			})
+		}
+		add("ok")
+		web := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{Stateless: stateless}))
+		t.Cleanup(web.Close)
+		var changes atomic.Int32
+		cfg := counting(&changes)
+		cfg.URL = web.URL
+		r := open(t, cfg)
+		equal(t, r.names()+r.Info().Protocol, "ok"+revision)
+		r.works()
+		r.fails(Request{Tool: "ok", Args: emptyObject.With("file", value.NewString(strings.Repeat("A", 8<<20)))}, Refused, "413")
+		r.works()
+		hears(t, &changes, func() { add("new") })
+		r.wantBent()
+	}
 }

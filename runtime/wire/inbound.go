@@ -63,6 +63,10 @@ func (s *session) answerSoon(answer value.Value) {
 	s.spawn(func() { _, _ = s.link.send(s.live, outgoing{msg: answer}) })
 }
 
+func envelope(id value.Value) value.Value {
+	return emptyObject.With("jsonrpc", value.NewString("2.0")).With("id", id)
+}
+
 func refusal(id value.Value, code int, text string) value.Value {
 	return envelope(id).With("error", emptyObject.With("code", value.NewInt(code)).With("message", value.NewString(text)))
 }

@@ -51,7 +51,7 @@ func (s *session) listen(ctx context.Context) {
 
 func (s *session) subscribe() *Error {
 	params := emptyObject.With("_meta", s.meta).With("notifications", emptyObject.With("toolsListChanged", value.NewBool(true)))
-	reply, failure := s.link.send(s.live, outgoing{msg: message(value.NewString("listen"), methodListen, params)})
+	reply, failure := s.link.send(s.live, outgoing{msg: message(s.nextID(), methodListen, params)})
 	if failure != nil {
 		return failure
 	}
@@ -80,7 +80,8 @@ func (s *session) keepOpen(open func() *Error) {
 				delay = min(2*delay, lastReopen)
 			}
 		case failure != nil && lasting(failure):
-			if s.wasOpen.Load() { // so this is another server, or the same one restarted
+			// What it served before it now refuses, so the server has restarted.
+			if s.wasOpen.Load() && s.cfg.URL != "" && (!s.stateful() || failure.sessionForgotten()) {
 				s.stale.Store(true)
 				s.cfg.toolsChanged()
 			}

@@ -10,6 +10,8 @@ import (
 	"time"
 )
 
+const maxIdle = 16
+
 func newPool() *http.Transport {
 	return &http.Transport{
 		Proxy: http.ProxyFromEnvironment,
@@ -22,7 +24,7 @@ func newPool() *http.Transport {
 		},
 		ForceAttemptHTTP2:   true,
 		TLSHandshakeTimeout: 30 * time.Second,
-		MaxIdleConnsPerHost: 16,
+		MaxIdleConnsPerHost: maxIdle,
 		// Node and uvicorn hang up after 5 s. A call that crossed with that would
 		// be lost, and could not be sent again.
 		IdleConnTimeout: 4 * time.Second,

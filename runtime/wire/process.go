@@ -139,11 +139,13 @@ func (p *process) release() {
 	closeAll(p.stdin, p.stdout, p.stderr)
 }
 
+func (p *process) lastWords() string { return oneLine(strings.Join(p.tail, " | ")) }
+
 // obituary says how a stopped process ended.
 func (p *process) obituary() string {
 	said := ", with nothing on stderr"
 	if len(p.tail) > 0 {
-		said = ", saying: " + oneLine(strings.Join(p.tail, " | "))
+		said = ", saying: " + p.lastWords()
 	}
 	return fmt.Sprintf("ended before it had answered (%v)%s; run its command by hand to see why", p.cmd.ProcessState, said)
 }

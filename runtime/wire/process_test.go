@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
+	"time"
 
 	ts "github.com/streamsim/streamsim/internal/testserver"
 	"github.com/streamsim/streamsim/internal/value"
@@ -112,4 +113,22 @@ func TestAProcessThatStopsReadingIsReplaced(t *testing.T) {
 	_, err := r.Call(ctx, Request{Tool: "import", Args: emptyObject.With("file", value.NewString(strings.Repeat("x", 4<<20)))})
 	equal(t, failure(t, err, Cancelled, "").Sent, false)
 	r.works()
+}
+
+func TestAStuckProcessIsReplacedAfterATimeOut(t *testing.T) {
+	each(t, "stdio", func(t *testing.T, w way) {
+		r := w.start(t, Config{}, ok)
+		r.works()
+		equal(t, r.current.link.(*stdioLink).process.cmd.Process.Signal(syscall.SIGSTOP), nil)
+		r.cfg.Timeout = 20 * time.Millisecond
+		r.fails(Request{Tool: "none"}, TimedOut, "")
+		r.cfg.Timeout, r.probe, r.opening = patience, 20*time.Millisecond, patient
+		r.works()
+	})
+}
+
+func TestASilentProcessIsQuoted(t *testing.T) {
+	t.Parallel()
+	r := open(t, Config{Command: shell(`echo 'Listening on port 3000' >&2; cat >/dev/null`), Timeout: 50 * time.Millisecond})
+	r.fails(Request{Tool: "ok"}, Unreachable, "Listening on port 3000")
 }

@@ -78,16 +78,17 @@ func advice(resp *http.Response, e *Error) string {
 	return "check its log"
 }
 
-// pageText returns a web page's title, or else its first words.
+// pageText returns the words of a web page.
 func pageText(page []byte) string {
+	var texts []string
 	tokens := html.NewTokenizer(bytes.NewReader(page[:min(len(page), maxErrorBody)]))
 	for code := false; ; {
 		switch tokens.Next() {
 		case html.ErrorToken:
-			return ""
+			return strings.Join(slices.Compact(texts), ": ")
 		case html.TextToken:
 			if text := oneLine(string(tokens.Text())); text != "" && !code {
-				return text
+				texts = append(texts, text)
 			}
 		default:
 			name, _ := tokens.TagName()
@@ -100,32 +101,31 @@ func pageText(page []byte) string {
 // what the spec says with 404.
 var forgotten = []string{"no valid session id", "server not initialized", "invalid or missing session id", "invalid session id"}
 
-// judge decides what a failed POST means for the session.
-func (l *httpLink) judge(out outgoing, e *Error) {
-	if out.op == nil || l.s.protocol() == "" {
-		return
-	}
-	l.mu.Lock()
-	stateful := l.sessionID != ""
-	l.mu.Unlock()
-	said := strings.ToLower(e.Body)
-	says := func(words string) bool { return strings.Contains(said, words) }
+func (e *Error) says(words string) bool { return strings.Contains(strings.ToLower(e.Body), words) }
+
+// sessionForgotten reports that a request was turned away for its session id.
+func (e *Error) sessionForgotten() bool {
+	return !e.aboutRequest() &&
+		(e.Status == http.StatusNotFound || e.Status == http.StatusBadRequest && slices.ContainsFunc(forgotten, e.says))
+}
+
+// judge decides what an operation's failed POST means for the session.
+func (s *session) judge(e *Error) {
 	switch {
-	case !stateful:
+	case !s.stateful():
 		// A handshake is cheap, and the server may come back in another revision.
-		if e.Kind == Unreachable || (e.Status == http.StatusBadRequest || e.Status == http.StatusNotFound) && !e.aboutRequest() ||
-			e.Code == codeWrongRevision {
-			l.s.stale.Store(true)
+		puzzled := (e.Status == http.StatusBadRequest || e.Status == http.StatusNotFound) && !e.aboutRequest()
+		if puzzled || e.absent || e.Code == codeWrongRevision {
+			s.stale.Store(true)
 		}
-	case e.aboutRequest():
-	case e.Status == http.StatusBadRequest && slices.ContainsFunc(forgotten, says):
-		l.s.bent("the server answers 400 for a session that it has forgotten, where the spec says 404", e.Message)
-		fallthrough
-	case e.Status == http.StatusNotFound:
+	case e.sessionForgotten():
+		if e.Status != http.StatusNotFound {
+			s.bent("the server answers 400 for a session that it has forgotten, where the spec says 404", e.Message)
+		}
 		e.unsent = true
-		l.s.stale.Store(true)
-	case e.Status < http.StatusInternalServerError && says("session not found"):
-		l.s.stale.Store(true)
+		s.stale.Store(true)
+	case e.Status == http.StatusUnauthorized && e.says("session not found"): // the Rust SDK's way
+		s.stale.Store(true)
 	}
 }
 

@@ -69,7 +69,7 @@ func (l *httpLink) do(ctx context.Context, r request) (*response, *Error) {
 		if resp.StatusCode < http.StatusMultipleChoices {
 			l.mu.Lock()
 			defer l.mu.Unlock()
-			if l.bearer = r.bearer; r.method == http.MethodPost {
+			if l.bearer = r.bearer; strings.TrimSuffix(target.Path, "/") == strings.TrimSuffix(l.endpoint.Path, "/") {
 				l.endpoint = target
 			}
 			return resp, nil
@@ -106,7 +106,7 @@ func (l *httpLink) complete(r *request, sessionID string) {
 // deliver sends a request, and again only if a kept connection turns out to be
 // dead and no tool call can have gone down it.
 func (l *httpLink) deliver(ctx context.Context, r request, target *url.URL, body []byte) (*response, *Error) {
-	for {
+	for attempt := 0; ; attempt++ {
 		var use connUse
 		inner, abort := context.WithCancel(httptrace.WithClientTrace(l.s.farewell, &httptrace.ClientTrace{GotConn: use.start}))
 		detach := context.AfterFunc(ctx, abort)
@@ -121,7 +121,7 @@ func (l *httpLink) deliver(ctx context.Context, r request, target *url.URL, body
 		detach()
 		abort()
 		wrote := use.wrote()
-		if !use.reused || ctx.Err() != nil || wrote && !repeatable(r.body) {
+		if !use.reused || ctx.Err() != nil || attempt == maxIdle || wrote && (attempt > 0 || !repeatable(r.body)) {
 			return nil, l.broken(err, req.URL, wrote, len(body))
 		}
 	}

@@ -42,19 +42,22 @@ type session struct {
 	greeting
 	stream
 
-	users int         // guarded by Conn.mu
-	stale atomic.Bool // the next operation needs a new session
+	serial  atomic.Int64
+	users   int         // guarded by Conn.mu
+	stale   atomic.Bool // the next operation needs a new session
+	suspect atomic.Bool // a process timed out, and may be stuck
 
 	live     context.Context // ends when closing starts
 	endLive  context.CancelFunc
 	farewell context.Context // ends a moment later, so that last words get out
 	endAll   context.CancelFunc
 
-	mu      sync.Mutex
-	tasks   sync.WaitGroup
-	headers map[string][]string           // tool → the arguments that hold an x-mcp-header
-	asked   map[string]context.CancelFunc // the server's open requests, by id
-	noted   map[string]bool
+	mu        sync.Mutex
+	tasks     sync.WaitGroup
+	headers   map[string][]string           // tool → the arguments that hold an x-mcp-header
+	templates map[string]template           // by tool
+	asked     map[string]context.CancelFunc // the server's open requests, by id
+	noted     map[string]bool
 }
 
 const farewellTime = 500 * time.Millisecond
@@ -62,7 +65,8 @@ const farewellTime = 500 * time.Millisecond
 func (c *Conn) newSession(how opening) *session {
 	s := &session{
 		conn: c, cfg: &c.cfg,
-		headers: map[string][]string{}, asked: map[string]context.CancelFunc{}, noted: map[string]bool{},
+		headers: map[string][]string{}, templates: map[string]template{},
+		asked: map[string]context.CancelFunc{}, noted: map[string]bool{},
 	}
 	s.how, s.ready = how, make(chan struct{})
 	s.farewell, s.endAll = context.WithCancel(context.Background())
@@ -139,36 +143,23 @@ var emptyObject = value.NewObject()
 
 func (s *session) carry(ctx context.Context, out outgoing) (value.Value, *Error) {
 	switch out.method() {
+	case methodCall:
+		return emptyObject, s.firstCall(ctx, out)
+	case methodInitialized:
+		return value.Value{}, s.initialized(ctx, out)
+	}
+	out.msg = out.msg.With("id", s.nextID())
+	switch out.method() {
 	case methodDiscover:
 		return s.discover(ctx, out)
 	case methodInitialize:
 		return s.initialize(ctx, out)
-	case methodInitialized:
-		return value.Value{}, s.initialized(ctx, out)
-	case methodList:
-		return s.page(ctx, out)
 	}
-	out.msg = out.msg.With("params", out.op.fill(out.msg.Get("params")))
-	result, failure := s.exchange(ctx, out)
-	out.op.result = result
-	return emptyObject, failure
+	return s.page(ctx, out)
 }
 
-// fill completes a call's params. Left to the SDK, the arguments would be
-// copied or decoded six times.
-func (op *operation) fill(params value.Value) value.Value {
-	args := op.req.Args
-	if !present(args) {
-		args = emptyObject
-	}
-	return value.NewObject(
-		value.Member{Key: "name", Value: value.NewString(op.req.Tool)},
-		value.Member{Key: "arguments", Value: args},
-		value.Member{Key: "inputResponses", Value: op.req.InputResponses},
-		value.Member{Key: "requestState", Value: op.req.RequestState},
-		value.Member{Key: "_meta", Value: params.Get("_meta").With("progressToken", op.token)},
-	)
-}
+// nextID numbers the session's requests, not all of which the SDK knows of.
+func (s *session) nextID() value.Value { return value.NewInt(int(s.serial.Add(1))) }
 
 // exchange sends an operation's message and returns its result.
 func (s *session) exchange(ctx context.Context, out outgoing) (value.Value, *Error) {
@@ -222,10 +213,38 @@ func (s *session) abandon(out outgoing) {
 	s.spawn(func() { _, _ = s.link.send(s.farewell, outgoing{msg: notice}) })
 }
 
+// stuck asks a process that timed out for a sign of life. One that gives it
+// keeps its state; one that does not is replaced.
+func (s *session) stuck(op *operation) *Error {
+	if !s.suspect.Swap(false) {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(op.ctx, s.conn.probeTime())
+	defer cancel()
+	probe := message(s.nextID(), "ping", value.Value{})
+	if s.modern() {
+		probe = message(probe.Get("id"), methodDiscover, emptyObject.With("_meta", s.meta))
+	}
+	_, failure := s.link.send(ctx, outgoing{msg: probe})
+	if op.ctx.Err() != nil {
+		s.suspect.Store(true)
+		return op.ended()
+	}
+	if op.clock.heard(); failure != nil {
+		s.stale.Store(true)
+		failure.Method, failure.Sent, failure.unsent = op.method, false, true
+	}
+	return failure
+}
+
 // explain turns an error from the SDK into ours.
 func (s *session) explain(op *operation, err error) *Error {
 	if op.ctx.Err() != nil {
-		return op.ended()
+		failure := op.ended()
+		if failure.Kind == TimedOut && s.cfg.URL == "" {
+			s.suspect.Store(true)
+		}
+		return failure
 	}
 	if op.failure != nil {
 		return op.failure
@@ -236,13 +255,14 @@ func (s *session) explain(op *operation, err error) *Error {
 	return failure
 }
 
-func envelope(id value.Value) value.Value {
-	return value.NewObject(value.Member{Key: "jsonrpc", Value: value.NewString("2.0")}, value.Member{Key: "id", Value: id})
-}
-
 // message returns a request, or a notification if id is absent.
 func message(id value.Value, method string, params value.Value) value.Value {
-	return envelope(id).With("method", value.NewString(method)).With("params", params)
+	return value.NewObject(
+		value.Member{Key: "jsonrpc", Value: value.NewString("2.0")},
+		value.Member{Key: "id", Value: id},
+		value.Member{Key: "method", Value: value.NewString(method)},
+		value.Member{Key: "params", Value: params},
+	)
 }
 
 func present(v value.Value) bool { return v.Exists() && v.Kind() != value.Null }

@@ -159,6 +159,11 @@ func (l *stdioLink) readLine(line []byte) {
 // route reports false for JSON that is no message, such as a line of a log.
 func (l *stdioLink) route(msg value.Value) bool {
 	tagged := msg.Get("jsonrpc").Exists()
+	if msg.Get("method").Str() == methodCancelled && l.s.modern() { // how a subscription is ended
+		if w, ok := l.take(msg.Get("params").Get("requestId").Text()); ok {
+			w.outcome <- outcome{failure: l.s.cfg.fail(Lost, "gave up on the request; check its log")}
+		}
+	}
 	if tagged && l.s.receive(msg, nil) {
 		return true
 	}

@@ -122,21 +122,3 @@ func mentionsHeader(schema value.Value) bool {
 	}
 	return schema.Kind() == value.Array && slices.ContainsFunc(schema.Items(), mentionsHeader)
 }
-
-// headerArgs is the arguments from which the SDK makes Mcp-Param headers. They
-// are picked as the SDK marshals them, since its retry follows a new listing.
-type headerArgs struct {
-	s   *session
-	req *Request
-}
-
-func (h headerArgs) MarshalJSON() ([]byte, error) {
-	h.s.mu.Lock()
-	names := h.s.headers[h.req.Tool]
-	h.s.mu.Unlock()
-	args := emptyObject
-	for _, name := range names {
-		args = args.With(name, h.req.Args.Get(name))
-	}
-	return args.MarshalJSON()
-}

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"strings"
@@ -87,6 +88,16 @@ func TestParamHeaders(t *testing.T) {
 		equal(t, len(r.srv.Calls()), sends)
 		equal(t, r.srv.Calls()[0].Header.Get("Mcp-Name"), "query")
 	}
+
+	r := way{}.start(t, Config{}, ts.Read("query", ts.Echo))
+	r.must(req)
+	r.srv.SetTools(tool)
+	r.must(req)
+	equal(t, len(r.srv.Calls()), 3)
+	req.Args = value.MustParse(`{"at":{"region":"us"}}`)
+	r.fails(req, Refused, "Header mismatch")
+	equal(t, len(r.srv.Calls()), 4)
+	equal(t, r.srv.Calls()[3].Header.Get("Mcp-Param-Region"), "us")
 }
 
 func counting(changes *atomic.Int32) Config { return Config{OnToolsChanged: func() { changes.Add(1) }} }
@@ -166,5 +177,19 @@ func TestNoStreamIsOpenedForNobody(t *testing.T) {
 		r := w.start(t, Config{}, ok)
 		r.works()
 		equal(t, r.srv.Listeners(), 0)
+		if w.Legacy {
+			r.must(Request{Tool: "ok", Elicit: func(context.Context, value.Value) (value.Value, error) { return emptyObject, nil }})
+			eventually(t, "a stream for questions", func() bool { return r.srv.Listeners() == 1 })
+		}
 	})
+}
+
+func TestASubscriptionThatAProcessEndsIsRenewed(t *testing.T) {
+	t.Parallel()
+	var changes atomic.Int32
+	r := ways["modern stdio"].start(t, counting(&changes), ok)
+	r.works()
+	listen := r.srv.Received(methodListen)[0]
+	listen.Send(`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":` + listen.ID() + `}}`)
+	eventually(t, "a new subscription", func() bool { return len(r.srv.Received(methodListen)) == 2 && changes.Load() > 0 })
 }

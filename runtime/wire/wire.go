@@ -1,7 +1,7 @@
 // Package wire owns one person's connection to one MCP server, and every
 // workaround for the go-sdk client.
 //
-// The SDK decides what is sent: the handshake, the revision, ids, _meta and the
+// The SDK decides what is sent: the handshake, the revision, _meta and the
 // Mcp-* headers. This package carries those messages and reads what comes back,
 // because the SDK's reader rounds numbers, reorders keys and gives up on
 // servers that bend the spec. Each reply is parsed once, and the SDK is handed
