@@ -121,7 +121,7 @@ func TestConceal(t *testing.T) {
 		"Got " + link + ". And " + link:          "Got " + short.ID + ". And " + short.ID,
 		escapeSlashes(link):                      short.ID,
 		"?u=" + url.QueryEscape(link):            "?u=" + short.ID,
-		link[strings.Index(link, "?"):]:          "?signature=" + short.ID,
+		must(url.Parse(link)).RawQuery:           "signature=" + short.ID,
 		longData + " " + longData:                long.ID + " " + long.ID,
 		`"` + escapeSlashes(longData) + `"`:      `"` + long.ID + `"`,
 		longData[:76] + "\r\n" + longData[76:]:   long.ID,
