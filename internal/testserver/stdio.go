@@ -25,15 +25,17 @@ const (
 
 func init() {
 	if len(os.Args) == 3 && os.Args[1] == relayFlag {
-		os.Exit(relay(os.Args[2]))
+		relay(os.Args[2])
+		os.Exit(1)
 	}
 }
 
-func relay(address string) int {
+// relay returns when the server drops it.
+func relay(address string) {
 	conn, err := net.Dial("tcp", address)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
-		return 1
+		return
 	}
 	_ = json.NewEncoder(conn).Encode(os.Environ())
 	go func() {
@@ -43,7 +45,7 @@ func relay(address string) int {
 	for lines := bufio.NewReader(conn); ; {
 		line, err := lines.ReadBytes('\n')
 		if err != nil {
-			return 1
+			return
 		}
 		out := os.Stdout
 		if line[0] == toStderr {

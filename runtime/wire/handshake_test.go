@@ -130,7 +130,7 @@ func TestASlowStartDoesNotMakeAModernServerLegacy(t *testing.T) {
 	} {
 		var starts atomic.Int32
 		r := way{ts.Options{Methods: map[string]ts.Handler{
-			methodDiscover: func(c *ts.Call) string {
+			methodDiscover: func(*ts.Call) string {
 				if starts.Add(1) == 1 {
 					return ""
 				}

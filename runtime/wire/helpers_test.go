@@ -41,12 +41,18 @@ var ways = map[string]way{
 // each runs a test in every way whose name holds word.
 func each(t *testing.T, word string, test func(*testing.T, way)) {
 	t.Parallel()
+	eachAlone(t, word, func(t *testing.T, w way) {
+		t.Parallel()
+		test(t, w)
+	})
+}
+
+// eachAlone is each for a test that needs a socket to close at once. While
+// another test forks, the child holds it open.
+func eachAlone(t *testing.T, word string, test func(*testing.T, way)) {
 	for name, w := range ways {
 		if strings.Contains(name, word) || word == "HTTP" && !w.stdio {
-			t.Run(name, func(t *testing.T) {
-				t.Parallel()
-				test(t, w)
-			})
+			t.Run(name, func(t *testing.T) { test(t, w) })
 		}
 	}
 }
@@ -109,20 +115,20 @@ var ok = ts.Read("ok", ts.Text("fine"))
 
 func text(result value.Value) string { return result.Get("content").At(0).Get("text").Str() }
 
-func (r *rig) fails(req Request, kind Kind, words string) *Error {
+func (r *rig) fails(req Request, kind Kind, words string) Error {
 	r.t.Helper()
 	_, err := r.Call(r.t.Context(), req)
 	return failure(r.t, err, kind, words)
 }
 
-func failure(t *testing.T, err error, kind Kind, words string) *Error {
+func failure(t *testing.T, err error, kind Kind, words string) Error {
 	t.Helper()
 	e, ok := errors.AsType[*Error](err)
 	if !ok || e.Kind != kind || !strings.Contains(e.Error(), words) || strings.ContainsAny(e.Error(), "\n\x1b") {
 		t.Fatalf("got %#v, want kind %d and one line with %q", err, kind, words)
 	}
 	t.Log(e)
-	return e
+	return *e
 }
 
 func (r *rig) names() string {

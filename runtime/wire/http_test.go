@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -167,7 +168,7 @@ func TestNothingFollowsARedirectElsewhere(t *testing.T) {
 
 func TestARedirectFromBehindATLSProxyStaysSecure(t *testing.T) {
 	t.Parallel()
-	resp := &http.Response{StatusCode: 307, Header: http.Header{"Location": {"http://shop.test/mcp/"}}, Request: httptest.NewRequest(http.MethodPost, "https://shop.test/mcp", nil)}
+	resp := &http.Response{StatusCode: http.StatusTemporaryRedirect, Header: http.Header{"Location": {"http://shop.test/mcp/"}}, Request: httptest.NewRequest(http.MethodPost, "https://shop.test/mcp", nil)}
 	equal(t, redirect(resp).String(), "https://shop.test/mcp/")
 }
 
@@ -215,7 +216,10 @@ func TestASessionIsEndedWithItsOwnCredential(t *testing.T) {
 }
 
 func TestAKeptConnectionThatTheServerClosedCostsNoCall(t *testing.T) {
-	each(t, "HTTP", func(t *testing.T, w way) {
+	if runtime.GOOS == "windows" {
+		t.Skip("a hang-up is noticed only a moment later")
+	}
+	eachAlone(t, "HTTP", func(t *testing.T, w way) {
 		r := w.start(t, Config{}, ok)
 		for range 100 {
 			r.must(Request{Tool: "ok", Key: "k"})
@@ -256,7 +260,7 @@ func TestAStreamHeldOpenAfterItsAnswerDelaysNothing(t *testing.T) {
 }
 
 func TestAServerThatIsDownAndComesBack(t *testing.T) {
-	each(t, "JSON", func(t *testing.T, w way) {
+	eachAlone(t, "JSON", func(t *testing.T, w way) {
 		r := w.start(t, Config{}, ok)
 		r.works()
 		r.srv.HTTP.Close()

@@ -22,6 +22,16 @@ func shell(script string) []string { return []string{"sh", "-c", script, "sh"} }
 
 var stdio = way{stdio: true}
 
+// freeze stops the server's process, as an endless loop would.
+func (r *rig) freeze() {
+	pid := r.current.link.(*stdioLink).process.cmd.Process.Pid
+	equal(r.t, syscall.Kill(pid, syscall.SIGSTOP), nil)
+	eventually(r.t, "the process to stop", func() bool {
+		stopped, _ := syscall.Wait4(pid, nil, syscall.WUNTRACED|syscall.WNOHANG, nil)
+		return stopped == pid
+	})
+}
+
 func TestNoiseFromAProcess(t *testing.T) {
 	t.Parallel()
 	var logged atomic.Int32
@@ -109,7 +119,7 @@ func TestAProcessThatStopsReadingIsReplaced(t *testing.T) {
 		}
 	}}, ok)
 	r.works()
-	equal(t, r.current.link.(*stdioLink).process.cmd.Process.Signal(syscall.SIGSTOP), nil)
+	r.freeze()
 	_, err := r.Call(ctx, Request{Tool: "import", Args: emptyObject.With("file", value.NewString(strings.Repeat("x", 4<<20)))})
 	equal(t, failure(t, err, Cancelled, "").Sent, false)
 	r.works()
@@ -119,7 +129,7 @@ func TestAStuckProcessIsReplacedAfterATimeOut(t *testing.T) {
 	each(t, "stdio", func(t *testing.T, w way) {
 		r := w.start(t, Config{}, ok)
 		r.works()
-		equal(t, r.current.link.(*stdioLink).process.cmd.Process.Signal(syscall.SIGSTOP), nil)
+		r.freeze()
 		r.cfg.Timeout = 20 * time.Millisecond
 		r.fails(Request{Tool: "none"}, TimedOut, "")
 		r.cfg.Timeout, r.probe, r.opening = patience, 20*time.Millisecond, patient
@@ -129,6 +139,12 @@ func TestAStuckProcessIsReplacedAfterATimeOut(t *testing.T) {
 
 func TestASilentProcessIsQuoted(t *testing.T) {
 	t.Parallel()
-	r := open(t, Config{Command: shell(`echo 'Listening on port 3000' >&2; cat >/dev/null`), Timeout: 50 * time.Millisecond})
-	r.fails(Request{Tool: "ok"}, Unreachable, "Listening on port 3000")
+	ctx, expire := context.WithCancelCause(t.Context())
+	r := open(t, Config{Command: shell(`echo 'Listening on port 3000' >&2; cat >/dev/null`), OnMessage: func(m Message) {
+		if m.Stderr {
+			expire(errSilent)
+		}
+	}})
+	_, err := r.ListTools(ctx)
+	failure(t, err, Unreachable, "Listening on port 3000")
 }
