@@ -86,3 +86,18 @@ func columnsOf(rows []value.Value) []string {
 	}
 	return keys
 }
+
+// WantsGenericCard reports whether a result's data is worth a card that no
+// directive asked for. A server that sends directives has made its choice, and
+// a lone string that repeats the text adds nothing.
+func (r *Result) WantsGenericCard() bool {
+	if r.UI.Exists() || r.Data.Len() == 0 {
+		return false
+	}
+	for key, only := range r.Data.Members() {
+		if r.Data.Len() == 1 && (key == "ok" || only.IsScalar() && only.Text() == r.Text()) {
+			return false
+		}
+	}
+	return true
+}

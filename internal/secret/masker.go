@@ -3,6 +3,7 @@
 package secret
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 	"strings"
@@ -36,7 +37,11 @@ type Masker struct {
 	secrets map[string]struct{}
 	lengths map[uint32][]int // of the secrets with these first bytes, longest first
 	starts  [1 << 10]uint64  // one bit for each hash of first bytes
+	members map[member]struct{}
 }
+
+// member is a secret that is known by its place: this text under this key.
+type member struct{ key, text string }
 
 func head(s string) uint32 { return uint32(s[0])<<16 | uint32(s[1])<<8 | uint32(s[2]) }
 
@@ -77,13 +82,17 @@ func (m *Masker) Add(text string) {
 	m.filled.Store(true)
 }
 
-// AddValue makes a secret of every string and number in v.
-func (m *Masker) AddValue(v value.Value) {
-	for _, leaf := range v.Leaves() {
-		if leaf.Kind() == value.String || leaf.Kind() == value.Number {
-			m.Add(leaf.Text())
-		}
+// AddMember makes a secret of a scalar where it stands under key in JSON. That
+// hides what is too short or too common to look for in text: a 7, a yes, a
+// choice from a list.
+func (m *Masker) AddMember(key string, v value.Value) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.members == nil {
+		m.members = map[member]struct{}{}
 	}
+	m.members[member{key, v.Text()}] = struct{}{}
+	m.filled.Store(true)
 }
 
 // Empty reports whether there is nothing to hide.
@@ -161,17 +170,22 @@ func (m *Masker) Value(v value.Value) value.Value {
 	}
 	m.mu.RLock()
 	defer m.mu.RUnlock()
-	return m.value(v)
+	return m.value("", v)
 }
 
-func (m *Masker) value(v value.Value) value.Value {
+func (m *Masker) value(under string, v value.Value) value.Value {
+	if v.IsScalar() {
+		if _, known := m.members[member{under, v.Text()}]; known {
+			return value.NewString(Mask)
+		}
+	}
 	if v.Kind() == value.String || v.Kind() == value.Number {
 		if masked := m.text(v.Text()); masked != v.Text() {
 			return value.NewString(masked)
 		}
 		return v
 	}
-	v = v.Map(func(_ string, _ int, child value.Value) value.Value { return m.value(child) })
+	v = v.Map(func(key string, _ int, child value.Value) value.Value { return m.value(cmp.Or(key, under), child) })
 	// A secret that is a common word must not rename "name" or "code", so only a
 	// key with more than letters in it is looked at.
 	hides := func(key string) bool {
@@ -181,11 +195,11 @@ func (m *Masker) value(v value.Value) value.Value {
 		return v
 	}
 	members := make([]value.Member, 0, v.Len())
-	for key, member := range v.Members() {
+	for key, child := range v.Members() {
 		if hides(key) {
 			key = value.Field(m.text(key), "", len(members))
 		}
-		members = append(members, value.Member{Key: key, Value: member})
+		members = append(members, value.Member{Key: key, Value: child})
 	}
 	return value.NewObject(members...)
 }
@@ -196,17 +210,4 @@ func Cover(v value.Value) value.Value {
 		return value.NewString(Mask)
 	}
 	return v.Map(func(_ string, _ int, child value.Value) value.Value { return Cover(child) })
-}
-
-// CoverKeys covers the members, at any depth, that have one of the keys.
-func CoverKeys(v value.Value, keys []string) value.Value {
-	if len(keys) == 0 {
-		return v
-	}
-	return v.Map(func(key string, _ int, child value.Value) value.Value {
-		if slices.Contains(keys, key) {
-			return Cover(child)
-		}
-		return CoverKeys(child, keys)
-	})
 }

@@ -61,15 +61,37 @@ func newValidator(schema Value, formats bool) *Validator {
 // Check returns the first way in which v breaks the schema, or nil. A schema
 // that cannot be compiled refuses nothing.
 func (c *Validator) Check(v Value) *Violation {
+	return c.CheckExcept(v, func(Value) bool { return false })
+}
+
+// CheckExcept is Check for a value that holds stand-ins for strings to come.
+// Nothing is asked of a stand-in but that a string may stand there.
+func (c *Validator) CheckExcept(v Value, standsIn func(Value) bool) *Violation {
 	schema, err := c.compiled()
 	if err != nil {
 		return nil
 	}
 	var failure *jsonschema.ValidationError
-	if !errors.As(schema.Validate(v.plain()), &failure) {
+	if !errors.As(schema.Validate(v.plain()), &failure) || excuse(failure, v, standsIn) {
 		return nil
 	}
 	return explain(deepest(failure), v)
+}
+
+// excuse drops the causes that are about stand-ins, and reports whether that
+// clears e.
+func excuse(e *jsonschema.ValidationError, v Value, standsIn func(Value) bool) bool {
+	before := len(e.Causes)
+	e.Causes = slices.DeleteFunc(e.Causes, func(cause *jsonschema.ValidationError) bool { return excuse(cause, v, standsIn) })
+	switch e.ErrorKind.(type) {
+	case *kind.Pattern, *kind.Format, *kind.MinLength, *kind.MaxLength:
+		_, culprit := locate(e, v)
+		return standsIn(culprit)
+	case *kind.AnyOf, *kind.OneOf:
+		return len(e.Causes) < before
+	default:
+		return before > 0 && len(e.Causes) == 0
+	}
 }
 
 // deepest picks the cause that says the most: the one furthest into the value,
@@ -98,7 +120,8 @@ func deepest(e *jsonschema.ValidationError) *jsonschema.ValidationError {
 	})
 }
 
-func explain(e *jsonschema.ValidationError, v Value) *Violation {
+// locate returns the name and value of the part of v that e is about.
+func locate(e *jsonschema.ValidationError, v Value) (string, Value) {
 	field := ""
 	for _, token := range e.InstanceLocation {
 		if i, err := strconv.Atoi(token); err == nil && v.kind == Array {
@@ -107,6 +130,11 @@ func explain(e *jsonschema.ValidationError, v Value) *Violation {
 			field, v = Field(field, token, 0), v.Get(token)
 		}
 	}
+	return field, v
+}
+
+func explain(e *jsonschema.ValidationError, v Value) *Violation {
+	field, _ := locate(e, v)
 	switch k := e.ErrorKind.(type) {
 	case *kind.Required:
 		return &Violation{Field(field, k.Missing[0], 0), "is required"}

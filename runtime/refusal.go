@@ -1,0 +1,213 @@
+package runtime
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/streamsim/streamsim/internal/event"
+	"github.com/streamsim/streamsim/runtime/inspect"
+	"github.com/streamsim/streamsim/runtime/signin"
+	"github.com/streamsim/streamsim/runtime/wire"
+)
+
+// rejectedCredentials is the JSON-RPC error with which emperor-mcp servers give
+// an HTTP status, over stdio too.
+const rejectedCredentials = -32040
+
+// sessionEnded is a business code that the streamline's reauthOn lists.
+type sessionEnded struct{ code string }
+
+func (e *sessionEnded) Error() string { return "the server answered " + e.code }
+
+// stop is an error that already has its outcome.
+type stop struct{ event.Outcome }
+
+func (e *stop) Error() string { return e.Message }
+
+// challengeIn returns the HTTP status and headers that an error amounts to.
+func challengeIn(err error) signin.Challenge {
+	var ended *sessionEnded
+	var refused *wire.Error
+	switch {
+	case errors.As(err, &ended):
+		return signin.Challenge{Status: http.StatusUnauthorized}
+	case !errors.As(err, &refused):
+		return signin.Challenge{}
+	}
+	if status, ok := refused.Data.Get("httpStatus").Int(); ok && refused.Code == rejectedCredentials {
+		return signin.Challenge{Status: status, Header: refused.Header}
+	}
+	return signin.Challenge{Status: refused.Status, Header: refused.Header}
+}
+
+// authorized makes a request, and makes it again for as long as a better
+// credential can be had: one refresh, one sign-in and one step-up at most.
+func (h *Host) authorized(ctx context.Context, l *link, request func() error) error {
+	if l.credential != nil {
+		if _, err := h.refresh(ctx, l, l.credential.Prepare); err != nil {
+			return err
+		}
+	}
+	var refreshed, signedIn, steppedUp bool
+	for {
+		err := request()
+		challenge := challengeIn(err)
+		stepUp := challenge.Status == http.StatusForbidden && signin.InsufficientScope(challenge.Header)
+		if challenge.Status != http.StatusUnauthorized && !stepUp {
+			return err
+		}
+		h.inspectChallenge(l, err)
+		switch {
+		case l.credential == nil:
+			return signedOut(ctx, err, "%s refused %s's credentials (%s); check the env that the streamline gives it.", l.server.Name, l.person, said(err))
+		case stepUp && steppedUp:
+			return signedOut(ctx, err, "%s still wants more scope after %s signed in again; check what the person may be granted.", l.server.Name, l.person)
+		case stepUp:
+			steppedUp = true
+		case signedIn:
+			return signedOut(ctx, err, "%s refused %s again after a new sign-in (%s); check how it validates tokens.", l.server.Name, l.person, said(err))
+		case !refreshed:
+			refreshed = true
+			if renewed, err := h.refresh(ctx, l, l.credential.Refresh); err != nil {
+				return err
+			} else if renewed {
+				continue
+			}
+			fallthrough
+		default:
+			signedIn = true
+		}
+		if err := h.signIn(ctx, l, challenge, err); err != nil {
+			return err
+		}
+	}
+}
+
+func (h *Host) refresh(ctx context.Context, l *link, try func(context.Context) (bool, error)) (bool, error) {
+	renewed, err := try(ctx)
+	if err != nil {
+		return false, signedOut(ctx, nil, "%s", err)
+	}
+	if renewed {
+		h.note(event.NoteSignIn, fmt.Sprintf("refreshed %s's token for %s", l.person, l.server.Name))
+	}
+	return renewed, nil
+}
+
+func (h *Host) signIn(ctx context.Context, l *link, challenge signin.Challenge, refusal error) error {
+	anonymous := l.credential.Bearer() == ""
+	if err := l.credential.SignIn(ctx, challenge); err != nil {
+		return signedOut(ctx, refusal, "%s", err)
+	}
+	how := "signed in"
+	if challenge.Status == http.StatusForbidden {
+		how = "signed in again for more scope"
+	} else if !anonymous {
+		how = "signed in again after " + said(refusal)
+	}
+	h.note(event.NoteSignIn, fmt.Sprintf("%s %s (%s)", l.person, how, l.server.Name))
+	h.step().SignedIn = true
+	l.stale.Store(true)
+	if anonymous {
+		l.conn.Reset() // a legacy session belongs to whoever opened it
+	}
+	return nil
+}
+
+// Login signs the current person in afresh, to each server that takes OAuth, and
+// returns the names of those servers.
+func (h *Host) Login(ctx context.Context) ([]string, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if err := h.line.Ready(h.person.name); err != nil {
+		return nil, err
+	}
+	var names []string
+	cannot := fmt.Errorf("%w: only a server with a URL has a sign-in", signin.ErrNoSignIn)
+	for _, l := range h.person.links {
+		if l.credential == nil {
+			continue
+		}
+		// A request with no token draws the server's challenge, if listing has one.
+		l.credential.SignOut()
+		_, refusal := l.conn.ListTools(ctx)
+		challenge := challengeIn(refusal)
+		if refusal != nil && challenge.Status != http.StatusUnauthorized {
+			return names, errors.New(h.mask.Text(refusal.Error()))
+		}
+		challenge.Status = http.StatusUnauthorized
+		switch err := l.credential.SignIn(ctx, challenge); {
+		case errors.Is(err, signin.ErrNoSignIn):
+			cannot = err
+		case err != nil:
+			return names, errors.New(h.mask.Text(err.Error()))
+		default:
+			l.stale.Store(true)
+			names = append(names, l.server.Name)
+		}
+	}
+	if names == nil {
+		return nil, cannot
+	}
+	return names, nil
+}
+
+// said names a refusal in a word.
+func said(refusal error) string {
+	var ended *sessionEnded
+	if errors.As(refusal, &ended) {
+		return ended.code
+	}
+	return fmt.Sprint("HTTP ", challengeIn(refusal).Status)
+}
+
+func signedOut(ctx context.Context, refusal error, format string, args ...any) error {
+	if ctx.Err() != nil {
+		return &stop{event.Outcome{Result: event.Cancelled, Message: "The sign-in was cancelled."}}
+	}
+	outcome := event.Outcome{Result: event.SignedOut, Message: fmt.Sprintf(format, args...)}
+	var ended *sessionEnded
+	if errors.As(refusal, &ended) {
+		outcome.Code = ended.code
+	}
+	return &stop{outcome}
+}
+
+func (h *Host) inspectChallenge(l *link, err error) {
+	var refused *wire.Error
+	if errors.As(err, &refused) && refused.Status == http.StatusUnauthorized {
+		for _, f := range inspect.Challenge(l.server.Name, l.usesOAuth() && refused.Code != rejectedCredentials, refused.Header) {
+			h.raiseListing(f)
+		}
+	}
+}
+
+// explain turns a request's error into an outcome, and says whether the server
+// could not be reached or signed in to.
+func explain(err error) (outcome event.Outcome, unreachable bool) {
+	var stopped *stop
+	if errors.As(err, &stopped) {
+		return stopped.Outcome, stopped.Result == event.SignedOut
+	}
+	outcome = event.Outcome{Result: event.Failed, Code: event.CodeProtocol, Message: err.Error()}
+	var broke *wire.Error
+	if !errors.As(err, &broke) {
+		return outcome, false
+	}
+	called := broke.Method == "tools/call"
+	switch {
+	case broke.Kind == wire.Cancelled:
+		return event.Outcome{Result: event.Cancelled, Message: outcome.Message}, false
+	case called && challengeIn(err).Status == http.StatusForbidden:
+		outcome.Result, outcome.Code = event.Forbidden, ""
+	case broke.Kind == wire.Unreachable || broke.Kind == wire.Lost:
+		outcome.Code = event.CodeConnection
+	case broke.Kind == wire.TimedOut:
+		outcome.Code = event.CodeTimeout
+	case broke.Kind == wire.Refused:
+		outcome.Code = event.CodeHTTP
+	}
+	return outcome, !called || broke.Kind == wire.Unreachable
+}

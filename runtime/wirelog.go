@@ -1,0 +1,70 @@
+package runtime
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/streamsim/streamsim/directives"
+	"github.com/streamsim/streamsim/internal/event"
+	"github.com/streamsim/streamsim/internal/secret"
+	"github.com/streamsim/streamsim/internal/value"
+	"github.com/streamsim/streamsim/runtime/wire"
+)
+
+// logWire emits a message, masked. It runs on the goroutine that read or wrote
+// it, before the host has seen the result, so it seals a view for itself.
+func (h *Host) logWire(server, person string, m wire.Message) {
+	body := m.Body
+	if raw := body.Get("result"); raw.Get("_meta").Get(directives.MetaKey).Exists() {
+		result := directives.Read(raw)
+		h.sealView(&result)
+		body = body.With("result", result.Covered())
+	}
+	e := event.Wire{
+		Time: h.now(), Server: server, Person: person, Direction: "in",
+		Method: m.HTTPMethod, URL: h.mask.Text(m.URL), Status: m.Status, Header: h.maskedHeader(m.Header),
+		Body: h.maskedMessage(body), Text: h.mask.Text(m.Text),
+	}
+	if m.Out {
+		e.Direction = "out"
+	} else if m.Stderr {
+		e.Direction = "stderr"
+	}
+	h.out.deliver(e, h.options.Emit)
+}
+
+// maskedMessage spares a message's id, which a PIN may equal, and hides the
+// requestState, in which a server may have encoded a form's values.
+func (h *Host) maskedMessage(message value.Value) value.Value {
+	if message.Kind() != value.Object {
+		return h.mask.Value(message)
+	}
+	return message.Map(func(key string, _ int, part value.Value) value.Value {
+		if key == "id" || key == "jsonrpc" {
+			return part
+		}
+		if state := part.Get("requestState").Str(); state != "" {
+			part = part.With("requestState", value.NewString(fmt.Sprintf("%s (%d bytes)", secret.Mask, len(state))))
+		}
+		return h.mask.Value(part)
+	})
+}
+
+func (h *Host) maskedHeader(header http.Header) http.Header {
+	header = header.Clone()
+	for name, values := range header {
+		for i, v := range values {
+			scheme, _, hasScheme := strings.Cut(v, " ")
+			switch {
+			case strings.HasSuffix(name, "Authorization") && hasScheme:
+				values[i] = scheme + " " + secret.Mask
+			case strings.HasSuffix(name, "Cookie") || secret.LooksSecret(name) || strings.HasPrefix(v, "=?base64?"):
+				values[i] = secret.Mask
+			default:
+				values[i] = h.mask.Text(v)
+			}
+		}
+	}
+	return header
+}
