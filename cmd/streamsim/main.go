@@ -1,0 +1,66 @@
+// Command streamsim plays the host of the Streamliner chat app in a terminal, to
+// test MCP servers. This package owns flags, wiring and exit codes, with one
+// file for each command.
+package main
+
+import (
+	"context"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"golang.org/x/term"
+
+	"github.com/streamsim/streamsim/internal/secret"
+	"github.com/streamsim/streamsim/runtime/signin"
+)
+
+// release is set by the script that builds release archives.
+var release string
+
+// app is what every command shares.
+type app struct {
+	stdin          *os.File
+	stdout, stderr io.Writer
+	// mask knows every secret of the run, and masks the error that ends it.
+	mask     *secret.Masker
+	refusals *signin.Refusals
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, mask: new(secret.Masker), refusals: new(signin.Refusals)}
+	root := a.root()
+	root.SetArgs(expandShorthand(os.Args[1:]))
+	os.Exit(a.exit(ctx, root.ExecuteContext(ctx)))
+}
+
+// expandShorthand reads `streamsim URL` as `streamsim chat URL`.
+func expandShorthand(args []string) []string {
+	if len(args) > 0 && (strings.HasPrefix(args[0], "http://") || strings.HasPrefix(args[0], "https://")) {
+		return append([]string{"chat"}, args...)
+	}
+	return args
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); release == "" && ok && info.Main.Version != "(devel)" && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	if release == "" {
+		return "devel"
+	}
+	return release
+}
+
+// hasTerminal reports whether a person can be shown a question and answer it.
+func (a *app) hasTerminal() bool { return isTerminal(a.stdin) && isTerminal(a.stdout) }
+
+func isTerminal(stream io.Writer) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}

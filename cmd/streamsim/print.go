@@ -1,0 +1,23 @@
+package main
+
+import (
+	"encoding/json"
+
+	"github.com/streamsim/streamsim/internal/draw"
+	"github.com/streamsim/streamsim/internal/event"
+)
+
+// printJSON writes a command's report as one line.
+func (a *app) printJSON(report any) error {
+	encoder := json.NewEncoder(a.stdout)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(report)
+}
+
+// tellAside is the Emit of a command whose output is not the stream. It puts on
+// standard error what a person must still see: where to sign in, and trouble.
+func (a *app) tellAside(e event.Event) {
+	if note, ok := e.(event.Noted); ok && (note.Kind == event.NoteBrowser || note.Kind == event.NoteTrouble) {
+		draw.NewPrinter(a.stderr).Event(e)
+	}
+}

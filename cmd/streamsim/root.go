@@ -1,0 +1,35 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+)
+
+// commands holds each command's constructor.
+var commands []func(*app) *cobra.Command
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "streamsim",
+		Short: "Test an MCP server as the Streamliner app would use it",
+		Long: "streamsim plays the host of the Streamliner chat app in a terminal: it signs in, keeps handles,\n" +
+			"draws cards and gates destructive calls. It is unofficial.",
+		Example: `  streamsim demo                              see it work on the built-in shop
+  streamsim http://localhost:8080/mcp         chat with your server
+  streamsim init --url http://localhost:8080/mcp
+  streamsim run flows                         replay flows, as CI would`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+	for _, command := range commands {
+		root.AddCommand(command(a))
+	}
+	return root
+}

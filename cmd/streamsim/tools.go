@@ -1,0 +1,83 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/streamsim/streamsim/internal/draw"
+	"github.com/streamsim/streamsim/internal/event"
+	"github.com/streamsim/streamsim/internal/value"
+	"github.com/streamsim/streamsim/runtime"
+)
+
+func init() { commands = append(commands, (*app).toolsCommand) }
+
+func (a *app) toolsCommand() *cobra.Command {
+	var server serverFlags
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "tools [-- COMMAND…]",
+		Short: "List what a person is offered, with each tool's gate",
+		Long:  "List the tools that a person is offered, each with its gate, and why the others are not offered.",
+		Example: `  streamsim tools --as ana
+  streamsim tools --url http://localhost:8080/mcp --json
+  streamsim tools -- npx -y @modelcontextprotocol/server-filesystem .`,
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			line, err := server.streamline(cmd, args)
+			if err != nil {
+				return err
+			}
+			options, finish, err := a.hostOptions(&server)
+			if err != nil {
+				return err
+			}
+			defer func() { err = errors.Join(err, finish()) }()
+			options = a.attended(options)
+			options.Brief, options.Emit = true, also(options.Emit, a.tellAside)
+			host := runtime.New(line, options)
+			defer host.Close()
+
+			listed, trouble := host.Tools(cmd.Context())
+			if asJSON {
+				err = a.printJSON(toolsReport(listed))
+			} else if trouble == nil || len(listed.Tools) > 0 {
+				printer := draw.NewPrinter(a.stdout)
+				printer.Print(printer.Layout.Tools(listed)...)
+			}
+			if trouble != nil {
+				return exitWith(exitUnreachable, trouble)
+			}
+			return err
+		},
+	}
+	server.add(cmd)
+	server.addPerson(cmd)
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
+	return cmd
+}
+
+type toolsJSON struct {
+	Person string     `json:"person"`
+	Tools  []toolJSON `json:"tools"`
+}
+
+type toolJSON struct {
+	Name       string      `json:"name"`
+	Server     string      `json:"server"`
+	Offered    bool        `json:"offered"`
+	Asks       bool        `json:"asks"`
+	Why        string      `json:"why"`
+	ReadOnly   bool        `json:"readOnly"`
+	Direct     bool        `json:"direct"`
+	Preview    string      `json:"preview,omitempty"`
+	Definition value.Value `json:"definition"`
+}
+
+func toolsReport(listed event.Listed) toolsJSON {
+	report := toolsJSON{Person: listed.Person, Tools: make([]toolJSON, len(listed.Tools))}
+	for i, t := range listed.Tools {
+		report.Tools[i] = toolJSON{t.Name, t.Server, t.Offered, t.Asks, t.Why, t.ReadOnly, t.Direct, t.Preview, t.Definition}
+	}
+	return report
+}
