@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/streamsim/streamsim/internal/event"
 	"github.com/streamsim/streamsim/runtime/inspect"
@@ -50,8 +51,8 @@ func (h *Host) authorized(ctx context.Context, l *link, request func() error) er
 			return err
 		}
 	}
-	var refreshed, signedIn, steppedUp bool
-	for {
+	var refreshed, signedIn, steppedUp, spentOnHandshake bool
+	for first := true; ; first = false {
 		err := request()
 		challenge := challengeIn(err)
 		stepUp := challenge.Status == http.StatusForbidden && signin.InsufficientScope(challenge.Header)
@@ -59,6 +60,11 @@ func (h *Host) authorized(ctx context.Context, l *link, request func() error) er
 			return err
 		}
 		h.inspectChallenge(l, err)
+		if first {
+			spentOnHandshake = inHandshake(err)
+		} else if spentOnHandshake && !inHandshake(err) { // that got through, and this is another request
+			refreshed, signedIn, spentOnHandshake = false, false, false
+		}
 		switch {
 		case l.credential == nil:
 			return signedOut(ctx, err, "%s refused %s's credentials (%s); check the env that the streamline gives it.", l.server.Name, l.person, said(err))
@@ -83,6 +89,12 @@ func (h *Host) authorized(ctx context.Context, l *link, request func() error) er
 			return err
 		}
 	}
+}
+
+// inHandshake reports whether a request was refused while it was still connecting.
+func inHandshake(err error) bool {
+	var refused *wire.Error
+	return errors.As(err, &refused) && !strings.HasPrefix(refused.Method, "tools/")
 }
 
 func (h *Host) refresh(ctx context.Context, l *link, try func(context.Context) (bool, error)) (bool, error) {
