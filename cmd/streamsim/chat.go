@@ -1,0 +1,87 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/streamsim/streamsim/internal/draw"
+	"github.com/streamsim/streamsim/streamline"
+	"github.com/streamsim/streamsim/tui"
+)
+
+func init() { commands = append(commands, (*app).chatCommand) }
+
+type chatOptions struct {
+	server        serverFlags
+	model, record string
+}
+
+func (a *app) chatCommand() *cobra.Command {
+	var o chatOptions
+	cmd := &cobra.Command{
+		Use:   "chat [URL] [-- COMMAND…]",
+		Short: "Open the chat, and see a server as the app would show it",
+		Long: "Open the chat, and see a server as the app would show it. You play the model, unless --model seats one.\n" +
+			"In the chat, Ctrl+T calls a tool and F1 shows the keys.",
+		Example: `  streamsim chat
+  streamsim http://localhost:8080/mcp
+  streamsim chat --as marco --record flows/refund.yaml
+  streamsim chat -- npx -y @modelcontextprotocol/server-everything`,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE:              func(cmd *cobra.Command, args []string) error { return a.openChat(cmd, args, &o) },
+	}
+	o.server.add(cmd)
+	o.server.addPerson(cmd)
+	cmd.Flags().StringVar(&o.model, "model", "", "seat the model of this `NAME`, at $OPENAI_BASE_URL")
+	cmd.Flags().StringVar(&o.record, "record", "", "save the chat as a flow in a new `FILE`, after each step")
+	return cmd
+}
+
+func (a *app) openChat(cmd *cobra.Command, args []string, o *chatOptions) (err error) {
+	target, own, err := o.server.target(cmd, args)
+	if err != nil {
+		return err
+	}
+	if len(own) == 1 && target.URL == "" {
+		target.URL = own[0]
+	} else if len(own) > 0 {
+		return errors.New("chat takes one URL; for a stdio server, end the line with -- COMMAND")
+	}
+	if !a.hasTerminal() {
+		return errors.New("chat needs a terminal; in a script, use `streamsim call` or `streamsim run`")
+	}
+	line, err := o.server.resolve(target, ".")
+	if err != nil {
+		return err
+	}
+	host, finish, err := a.hostOptions(&o.server)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, finish()) }()
+	host = a.attended(host)
+	host.Model = o.model
+	return a.chat(cmd.Context(), tui.Options{
+		Streamline: line, Host: host, Record: o.record,
+		Load: func() (*streamline.Streamline, error) { return streamline.Resolve(target, ".") },
+	})
+}
+
+// chat runs the terminal app to its end.
+func (a *app) chat(ctx context.Context, o tui.Options) error {
+	return a.leave(tui.Chat(ctx, o))
+}
+
+// leave prints what the terminal app had left to say.
+func (a *app) leave(ending tui.Ending, err error) error {
+	for _, note := range ending.Notes {
+		fmt.Fprintln(a.stderr, draw.Safe(note))
+	}
+	if ending.Interrupted {
+		return exitWith(exitInterrupted, err)
+	}
+	return err
+}

@@ -1,0 +1,269 @@
+package tui
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/streamsim/streamsim/internal/value"
+)
+
+// deepestField is how far a form follows a schema, which may refer to itself.
+// Below that, a field takes JSON.
+const deepestField = 3
+
+type fieldKind uint8
+
+const (
+	textField   fieldKind = iota
+	choiceField           // one of the choices, or none
+	checkField            // one choice of a list of choices
+	objectField
+	listField   // keeps one blank item at its end
+	checksField // its children are checkFields
+)
+
+// field is one place in a form, built from a schema.
+type field struct {
+	kind     fieldKind
+	schema   value.Schema
+	depth    int
+	required bool
+	// name is its key in an object, and path its name in the host's messages.
+	name, path, label string
+
+	input   editor
+	choices []value.Choice
+	// chosen counts from 1, so that 0 is none.
+	chosen int
+	null   bool
+	// handle is what the host fills in, if the field is left empty.
+	handle   string
+	children []*field
+}
+
+func newField(schema value.Schema, path string, depth int) *field {
+	f := &field{schema: schema, path: path, depth: depth, choices: choicesOf(schema)}
+	f.input.masked = schema.Keyword("format").Str() == "password"
+	switch {
+	case len(f.choices) > 0:
+		f.kind = choiceField
+	case depth > deepestField:
+	case f.only(value.Array):
+		f.makeList()
+	case len(schema.Properties()) > 0 && (schema.Kinds() == 0 || f.only(value.Object)):
+		f.makeObject()
+	}
+	return f
+}
+
+// choicesOf returns a schema's choices, which for a boolean are yes and no.
+func choicesOf(schema value.Schema) []value.Choice {
+	if choices := schema.Choices(); len(choices) > 0 || !wantsOnly(schema, value.Bool) {
+		return choices
+	}
+	return []value.Choice{{Label: "yes", Value: value.NewBool(true)}, {Label: "no", Value: value.NewBool(false)}}
+}
+
+// wantsOnly reports whether a schema wants one kind of value, or else null.
+func wantsOnly(schema value.Schema, kind value.Kind) bool {
+	kinds := schema.Kinds()
+	for other := value.Bool; other <= value.Object; other++ {
+		if kinds.Has(other) != (other == kind) {
+			return false
+		}
+	}
+	return true
+}
+
+func (f *field) only(kind value.Kind) bool { return wantsOnly(f.schema, kind) }
+
+func (f *field) makeObject() {
+	f.kind = objectField
+	for _, p := range f.schema.Properties() {
+		child := newField(p.Schema, value.Field(f.path, p.Name, 0), f.depth+1)
+		child.name, child.label, child.required = p.Name, p.Name, p.Required
+		f.children = append(f.children, child)
+	}
+}
+
+func (f *field) makeList() {
+	choices := f.schema.Item(0).Choices()
+	if len(choices) == 0 {
+		f.kind = listField
+		f.grow()
+		return
+	}
+	f.kind = checksField
+	for _, choice := range choices {
+		f.children = append(f.children, &field{kind: checkField, schema: f.schema, depth: f.depth + 1, path: f.path, choices: []value.Choice{choice}})
+	}
+}
+
+// grow gives each list whose last item is in use a new, blank one.
+func (f *field) grow() {
+	for _, child := range f.children {
+		child.grow()
+	}
+	n := len(f.children)
+	if f.kind == listField && (n == 0 || f.children[n-1].value().Exists()) {
+		child := newField(f.schema.Item(n), value.Field(f.path, "", n), f.depth+1)
+		child.label = value.Field("", "", n)
+		if f.input.masked {
+			child.seal()
+		}
+		f.children = append(f.children, child)
+	}
+}
+
+func (f *field) seal() {
+	f.input.masked = true
+	for _, child := range f.children {
+		child.seal()
+	}
+}
+
+func (f *field) isGroup() bool { return f.kind >= objectField }
+
+func (f *field) takesFile() bool { return f.schema.Keyword("contentEncoding").Str() == "base64" }
+
+// all returns every field below this one, in the order in which they show.
+func (f *field) all() []*field {
+	var fields []*field
+	for _, child := range f.children {
+		fields = append(append(fields, child), child.all()...)
+	}
+	return fields
+}
+
+// value returns what was entered, which is absent for an untouched field.
+func (f *field) value() value.Value {
+	switch {
+	case f.null:
+		return value.NewNull()
+	case f.kind == textField:
+		return f.typed()
+	case f.kind == objectField:
+		return f.object(false)
+	case f.isGroup():
+		var items []value.Value
+		for _, child := range f.children {
+			if v := child.value(); v.Exists() {
+				items = append(items, v)
+			}
+		}
+		if items != nil {
+			return value.NewArray(items...)
+		}
+	case f.chosen > 0:
+		return f.choices[f.chosen-1].Value
+	}
+	return value.Value{}
+}
+
+// object returns an object's members. Once it is there at all, so are the lists
+// and objects that it requires, even if empty.
+func (f *field) object(needed bool) value.Value {
+	members := make([]value.Member, len(f.children))
+	for i, child := range f.children {
+		members[i] = value.Member{Key: child.name, Value: child.value()}
+		needed = needed || members[i].Value.Exists()
+	}
+	if !needed {
+		return value.Value{}
+	}
+	for i, child := range f.children {
+		if child.required && child.isGroup() && !members[i].Value.Exists() {
+			if members[i].Value = value.NewArray(); child.kind == objectField {
+				members[i].Value = child.object(true)
+			}
+		}
+	}
+	return value.NewObject(members...)
+}
+
+func (f *field) typed() value.Value {
+	text := f.input.text()
+	switch {
+	case text == "":
+		return value.Value{}
+	case text == `""`:
+		return value.NewString("")
+	case f.only(value.String):
+		return value.NewString(text)
+	}
+	if v, ok := value.ParseContainer(text); ok {
+		return v
+	}
+	if !f.schema.Kinds().Has(value.String) {
+		text = strings.TrimSpace(text)
+	}
+	return value.Loose(text)
+}
+
+// fill enters a value, such as a default.
+func (f *field) fill(v value.Value) {
+	switch f.kind {
+	case textField:
+		if v.Kind() != value.Null {
+			f.input.set(v.Text())
+		}
+	case choiceField, checkField:
+		f.chosen = 1 + slices.IndexFunc(f.choices, func(c value.Choice) bool { return value.Equal(c.Value, v) })
+	case objectField:
+		for _, child := range f.children {
+			child.fill(v.Get(child.name))
+		}
+	case listField:
+		for _, item := range v.Items() {
+			f.children[len(f.children)-1].fill(item)
+			f.grow()
+		}
+	case checksField:
+		for _, child := range f.children {
+			if slices.ContainsFunc(v.Items(), func(item value.Value) bool { return value.Equal(item, child.choices[0].Value) }) {
+				child.chosen = 1
+			}
+		}
+	}
+}
+
+// cycle moves through the choices, and through none.
+func (f *field) cycle(by int) {
+	n := len(f.choices) + 1
+	f.chosen, f.null = (f.chosen+by+n)%n, false
+}
+
+// jump chooses the next choice that starts with a letter.
+func (f *field) jump(letter string) {
+	for step := range f.choices {
+		i := (f.chosen + step) % len(f.choices)
+		if strings.HasPrefix(strings.ToLower(f.choices[i].Label), strings.ToLower(letter)) {
+			f.chosen, f.null = i+1, false
+			return
+		}
+	}
+}
+
+// placeholder says what an empty field takes, or what stands in for it.
+func (f *field) placeholder() string {
+	if f.handle != "" {
+		return f.handle + "  ← handle"
+	}
+	if byDefault := f.schema.Keyword("default"); byDefault.Exists() && !f.input.masked {
+		return "default " + byDefault.String()
+	}
+	switch {
+	case f.takesFile():
+		return "enter picks a file"
+	case f.kind == choiceField:
+		return "←→ to choose"
+	case f.only(value.String):
+		return cmp.Or(f.schema.Keyword("format").Str(), "text")
+	case f.only(value.Number):
+		return "number"
+	case f.only(value.Object), f.only(value.Array):
+		return "JSON"
+	}
+	return "text, number or JSON"
+}
