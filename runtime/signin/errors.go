@@ -155,14 +155,20 @@ func (s *Session) who() string { return cmp.Or(s.cfg.Person, "the person") }
 // command spells the streamsim command that acts on this person's sign-in.
 func (s *Session) command(verb string) string {
 	command := "streamsim " + verb
-	switch person := s.cfg.Person; {
-	case person == "" || person == "me" && !s.cfg.Several:
-		return command
-	case strings.ContainsFunc(person, func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("@._-", r)
-	}):
-		return command + " --as '" + strings.ReplaceAll(person, "'", `'\''`) + "'"
-	default:
-		return command + " --as " + person
+	switch {
+	case s.cfg.Several || s.cfg.Person != "me" && s.cfg.Person != "":
+		return command + " --as " + shellWord(s.cfg.Person)
+	case s.cfg.URL == plainURL(s.cfg.URL): // with no people there may be no streamline
+		return command + " --url " + shellWord(s.cfg.URL)
 	}
+	return command
+}
+
+func shellWord(word string) string {
+	if strings.ContainsFunc(word, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("@._-:/", r)
+	}) {
+		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	}
+	return word
 }

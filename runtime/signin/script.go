@@ -162,7 +162,7 @@ func (s *script) addFields() string {
 }
 
 func (s *script) byHand() string {
-	fix := "run `" + s.command("login") + "` to sign in once in a browser"
+	fix := "run `" + s.command("login") + "` in a terminal, to sign in once by browser"
 	if len(s.cfg.Login) > 0 {
 		return "remove the login of " + s.who() + " and " + fix
 	}

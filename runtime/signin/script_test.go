@@ -128,6 +128,8 @@ func TestPageThatAsksForMore(t *testing.T) {
 	p := newProvider(t)
 	p.loginPage()
 	wantFailure(t, p.session(Config{}).SignIn(t.Context(), p.unauthorized()), stagePage, "asks for username, password", "run `streamsim login --as ana`")
+	wantFailure(t, p.session(Config{Person: "me"}).SignIn(t.Context(), p.unauthorized()), stagePage, "`streamsim login --url "+p.URL+"/mcp`")
+	wantFailure(t, p.session(Config{Person: "Jo O'Neil"}).SignIn(t.Context(), p.unauthorized()), stagePage, `--as 'Jo O'\''Neil'`)
 	misnamed := p.session(Config{Login: map[string]string{"email": "ana", "password": password}})
 	wantFailure(t, misnamed.SignIn(t.Context(), p.unauthorized()), stagePage, "asks for username;", "has email, password")
 	wantList(t, "passwords tried", p.sent("/login", "password"))

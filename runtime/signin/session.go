@@ -155,7 +155,7 @@ func (s *Session) SignIn(ctx context.Context, c Challenge) error {
 	stepUp := InsufficientScope(c.Header)
 	switch {
 	case s.cfg.Token != "":
-		return noSignIn("%s has a fixed token, so check that it is current and meant for this server", s.who())
+		return noSignIn("%s has a fixed token; if it is refused, check that it is current and meant for this server", s.who())
 	case c.Status == http.StatusForbidden && !stepUp:
 		return noSignIn("the server answered 403 without insufficient_scope, so check the person's rights and any proxy in front of it")
 	}
