@@ -35,29 +35,31 @@ func (r *Review) probe(ctx context.Context, s *streamline.Server) {
 	maps.DeleteFunc(headers, func(name, text string) bool {
 		return secret.LooksSecret(name) || slices.Contains(r.line.Secrets, text)
 	})
+	fixed := len(headers) < len(s.Headers) || s.Person(r.line.People()[0]).Token != ""
 	conn := wire.New(wire.Config{Name: s.Name, URL: s.URL, Headers: headers, Protocol: s.Protocol, Version: r.options.Host.Version})
 	defer conn.Close()
 	_, err := conn.ListTools(ctx)
 	if refusal, ok := errors.AsType[*wire.Error](err); ok {
-		r.locked(func(o *observations) { o.refusedStranger(s, refusal) })
+		r.locked(func(o *observations) { o.refusedStranger(s, refusal, fixed) })
 	}
 	if r.options.Profile == Emperor && healthy(ctx, s.URL, headers) {
 		r.locked(func(o *observations) { o.healthy.add(s.Name) })
 	}
 }
 
-func (o *observations) refusedStranger(s *streamline.Server, refusal *wire.Error) {
+// refusedStranger judges the answer to no credential. fixed says that the
+// streamline has one of its own; with none, whoever was let in came by OAuth.
+func (o *observations) refusedStranger(s *streamline.Server, refusal *wire.Error, fixed bool) {
+	admitted := slices.ContainsFunc(o.servers, func(seen event.Server) bool { return seen.Name == s.Name && seen.Trouble == "" })
 	if refusal.Status == http.StatusUnauthorized {
 		o.challenged.add(s.Name)
-		// Whether OAuth worked with no resource_metadata is for the host to find.
-		for _, f := range inspect.Challenge(s.Name, false, refusal.Header) {
+		for _, f := range inspect.Challenge(s.Name, admitted && !fixed, refusal.Header) {
 			o.raise(f)
 		}
 		return
 	}
-	// The credential is the cause only if the same request worked with one.
-	if !slices.ContainsFunc(o.servers, func(seen event.Server) bool { return seen.Name == s.Name && seen.Trouble == "" }) {
-		return
+	if !admitted {
+		return // the credential may not be the cause
 	}
 	var answer string
 	switch {

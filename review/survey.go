@@ -19,7 +19,7 @@ const lastLegacy = "2025-11-25"
 // with no credential. Its error says why the first person's tools could not be
 // listed; the review can still report what it saw.
 func (r *Review) Survey(ctx context.Context) error {
-	people, err := r.list(ctx, r.line, false, r.line.People(), r.Observe)
+	people, err := r.list(ctx, r.line, r.options.Host, r.line.People(), r.Observe)
 	for i := range r.line.Servers {
 		r.probe(ctx, &r.line.Servers[i])
 	}
@@ -44,9 +44,8 @@ func (r *Review) locked(change func(*observations)) {
 
 // list lists each person's tools on a host of its own, and returns the people
 // for whom that worked. Only the first person must be able to sign in.
-func (r *Review) list(ctx context.Context, line *streamline.Streamline, noFiles bool, people []string, hear func(event.Event)) ([]string, error) {
-	options := r.options.Host
-	options.Person, options.NoFiles = people[0], noFiles
+func (r *Review) list(ctx context.Context, line *streamline.Streamline, options runtime.Options, people []string, hear func(event.Event)) ([]string, error) {
+	options.Person = people[0]
 	options.Emit = func(e event.Event) {
 		if _, listed := e.(event.Listed); !listed {
 			hear(e)
@@ -80,7 +79,9 @@ func (r *Review) list(ctx context.Context, line *streamline.Streamline, noFiles 
 
 func (r *Review) listWithoutFiles(ctx context.Context, people []string) error {
 	known := map[toolID]bool{}
-	_, err := r.list(ctx, r.line, true, people, func(e event.Event) {
+	options := r.options.Host
+	options.NoFiles, options.Brief = true, true
+	_, err := r.list(ctx, r.line, options, people, func(e event.Event) {
 		listed, _ := e.(event.Listed)
 		for _, t := range listed.Tools {
 			if !known[idOf(t)] {
@@ -111,7 +112,7 @@ func (r *Review) listAsLegacy(ctx context.Context, person string) {
 		return
 	}
 	// A server that refuses the older revision has no sessions.
-	_, _ = r.list(ctx, &legacy, false, []string{person}, func(e event.Event) {
+	_, _ = r.list(ctx, &legacy, r.options.Host, []string{person}, func(e event.Event) {
 		if listed, ok := e.(event.Listed); ok {
 			r.Observe(event.Listed{Servers: listed.Servers})
 		}

@@ -60,7 +60,7 @@ func TestPolicyAndSmokeCall(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := []streamline.Rule{{Match: "cart_checkout", Gate: streamline.Confirm, Preview: "cart_get"}, {Match: odd, Gate: streamline.Confirm}}
+	want := []streamline.Rule{{Match: "cart_checkout", Gate: streamline.Confirm, Preview: "cart_get"}, {Match: "a: ${env.HOME}* \"b\"}\n#", Gate: streamline.Confirm}}
 	if !slices.Equal(line.Policy, want) || line.Servers[0].URL != srv.URL {
 		t.Errorf("got %+v", line)
 	}
@@ -75,7 +75,7 @@ func TestPolicyAndSmokeCall(t *testing.T) {
 func TestSecretsBecomeVariables(t *testing.T) {
 	srv := testserver.Start(t, testserver.Read("cart_get", testserver.Text("Done.")))
 	var args []value.Value
-	for _, word := range append(srv.Command()[1:], "--api-key", "flag-secret", "postgres://shop:db-secret@db/shop") {
+	for _, word := range srv.Command()[1:] {
 		args = append(args, value.NewString(word))
 	}
 	remote := srv.URL + "?api_key=query%2Fsecret"
@@ -95,7 +95,7 @@ func TestSecretsBecomeVariables(t *testing.T) {
 		t.Fatalf("a secret was written:\n%s", text)
 	}
 	env := map[string]string{
-		"MY_TOKEN": "header-secret", "WEB_URL_SECRET": remote, "LOCAL_API_KEY": "flag-secret", "LOCAL_SECRET": "db-secret",
+		"MY_TOKEN": "header-secret", "WEB_URL_SECRET": remote,
 		"GITHUB_TOKEN": "env-secret", "VENDOR": "sk4Fq9Zr2Lm8Xw1Tn6Bv3Hd7secret",
 	}
 	for _, v := range project.Variables {

@@ -55,7 +55,7 @@ func (p *page) server(s streamline.Server) {
 			if !joined || !strings.HasPrefix(flag, "-") {
 				flag = s.Command[max(i-1, 0)]
 			}
-			if !strings.HasPrefix(flag, "-") {
+			if !strings.HasPrefix(flag, "-") || strings.ContainsAny(flag, "=:") { // its value must not end up in a name
 				flag = "secret"
 			}
 			words[i] = quote(p.hidden.hide(word, stem+flag))
@@ -113,7 +113,8 @@ func (p *page) policy(line *streamline.Streamline, listed []event.Tool) {
 	previews := inspect.NewPreviews(tools)
 	var destructive, unannotated []string
 	for i, t := range tools {
-		rule := "    - {match: " + literal(listed[i].Name) + ", gate: confirm"
+		pattern := strings.ReplaceAll(listed[i].Name, ",", "*") // a pattern may hold no comma
+		rule := "    - {match: " + literal(pattern) + ", gate: confirm"
 		if guess := previews.Guess(t); guess != "" && t.Gate.Class == gates.Destructive {
 			rule += ", preview: " + literal(callAs[[2]string{t.Server, guess}])
 		}
