@@ -17,7 +17,6 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/vt"
 
-	"github.com/streamsim/streamsim/internal/draw"
 	"github.com/streamsim/streamsim/streamline"
 )
 
@@ -196,12 +195,11 @@ func (a *app) rest() *app {
 		var idle bool
 		var frame string
 		a.probe(func(m *model) {
-			lines, _ := m.frame()
-			idle, frame = m.running == nil && m.width > 0, draw.Theme{}.Paint(lines...)
+			// The terminal's answers about itself come first.
+			idle = m.running == nil && m.width > 0 && m.look.background != "" && m.look.profile != colorprofile.Unknown
+			frame = ansi.Strip(m.View().Content)
 		})
-		// In colour a button has a background, and no brackets.
-		bare := strings.NewReplacer("[", " ", "]", " ", "(", " ", ")", " ").Replace
-		return idle && tidy(bare(frame)) == tidy(bare(a.screen()))
+		return idle && tidy(frame) == a.screen()
 	})
 	return a
 }

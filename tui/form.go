@@ -8,7 +8,6 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/streamsim/streamsim/internal/action"
-	"github.com/streamsim/streamsim/internal/draw"
 	"github.com/streamsim/streamsim/internal/event"
 	"github.com/streamsim/streamsim/internal/value"
 )
@@ -211,58 +210,4 @@ func (f *form) keys() []binding {
 		keys = append(keys, binding{"ctrl+n", "null"})
 	}
 	return append(keys, binding{"↑↓", "move"})
-}
-
-func (m *model) formView(width, height int) []row {
-	f, l := m.form, draw.Layout{Width: width - 4}
-	edge, title := draw.PromptLook(f.prompt)
-	if f.tool != "" {
-		edge, title = draw.Accent, draw.Accent.Line(f.tool)
-	}
-	head := brief(l.PromptHeading(f.prompt), max(height/4, 1), l.Width)
-	foot := rowsOf(f.footnote(l), nil)
-	buttons := draw.Line{draw.Selected.Pill(send, send)}
-	for _, label := range f.prompt.Labels {
-		buttons = buttons.With(draw.Gap(1), draw.Button.Pill(label, label))
-	}
-	foot = append(foot, rowsOf(buttons.Wrap(l.Width), func(span draw.Span) tea.Cmd { return m.formTap(span.Tap) })...)
-
-	if len(head) > 0 {
-		head = append(head, nil)
-	}
-	room := max(height-2-len(head)-len(foot), 1)
-	fields, at := f.fieldRows(l.Width)
-	f.top = max(min(f.top, at-1), at-room+1)
-	fields, more := window(fields, &f.top, room)
-	return boxed(edge, title, more, slices.Concat(rowsOf(head, nil), fields, foot), width)
-}
-
-// footnote is the refusal, or else what the schema says of the focused field. It
-// keeps its height, so that the form holds still.
-func (f *form) footnote(l draw.Layout) []draw.Line {
-	const height = 2
-	if f.refusal != "" {
-		return append(append([]draw.Line{nil}, brief(l.Marked(draw.Danger.Span("✕ "), draw.Danger, f.refusal), 2*height, l.Width)...), nil)
-	}
-	described := func(x *field) bool { return x.schema.Keyword("description").Exists() }
-	if f.at == nil || !slices.ContainsFunc(f.root.all(), described) {
-		return []draw.Line{nil}
-	}
-	about := f.at
-	for _, x := range f.root.all() {
-		if !described(f.at) && described(x) && slices.Contains(x.children, f.at) {
-			about = x
-		}
-	}
-	lines := brief(l.Text(draw.Muted, about.schema.Keyword("description").Str()), height, l.Width)
-	return slices.Concat([]draw.Line{nil}, lines, make([]draw.Line, height-len(lines)))
-}
-
-// brief keeps the first lines, and shows that there were more.
-func brief(lines []draw.Line, height, width int) []draw.Line {
-	if len(lines) > height {
-		lines = lines[:height]
-		lines[height-1] = lines[height-1].With(draw.Muted.Span(" …")).Clip(width)
-	}
-	return lines
 }

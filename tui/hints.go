@@ -72,5 +72,5 @@ func (h *hints) view(width, height int) []draw.Line {
 	}
 	mark := draw.Info.Span(fmt.Sprintf(" Try %d/%d  ", h.at+1, len(h.all)))
 	lines := draw.Layout{Width: width}.Marked(mark, draw.Plain, h.all[h.at].Text)
-	return slices.Insert(brief(lines, max(height, 1), width), 0, nil)
+	return slices.Insert(draw.Brief(lines, max(height, 1), width), 0, nil)
 }

@@ -86,7 +86,7 @@ func (m *model) browsed() *list {
 	case m.help != nil:
 		return m.help
 	case m.focus == onPanel:
-		return m.panel.list()
+		return m.panel.list(m.panel.tab)
 	}
 	return &m.stream.list
 }
@@ -107,7 +107,9 @@ func (m *model) setFocus(to focus) {
 }
 
 func (m *model) showTab(t tab) {
-	m.panel.tab = t
+	if m.panel.tab = t; t != overviewTab {
+		m.panel.beside = t
+	}
 	if m.focus == onPanel || !m.split() {
 		m.setFocus(onPanel)
 	}

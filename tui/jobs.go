@@ -163,7 +163,7 @@ func (a *activity) view(now time.Time, width int) []draw.Line {
 	}
 	lines := []draw.Line{draw.Between(left, draw.Muted.Line("esc cancels"), width)}
 	if a.progress != nil {
-		lines = append(lines, brief(draw.Layout{Width: width}.Event(*a.progress), 2, width)...)
+		lines = append(lines, draw.Brief(draw.Layout{Width: width}.Event(*a.progress), 2, width)...)
 	}
 	return lines
 }

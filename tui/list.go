@@ -67,7 +67,7 @@ type list struct {
 	// still is set for a list that is read from its start, and never follows.
 	still            bool
 	selected, button int
-	// width and height are those of the last frame, less the gutter.
+	// width and height are those of the last frame.
 	width, height int
 }
 
@@ -182,10 +182,10 @@ func (l *list) navigate(key string) {
 	}
 }
 
-// view returns at most height rows, each with a gutter of one cell that marks
-// the selection while the list has the focus.
+// view returns at most height rows, with the selection marked while the list
+// has the focus.
 func (l *list) view(width, height int, focused bool, click func(i int, span draw.Span) tea.Cmd) []row {
-	l.width, l.height = max(width-1, 8), height
+	l.width, l.height = max(width, 8), height
 	l.settle()
 	rows := make([]row, 0, max(height, 0))
 	for p := l.top; p.item < len(l.items) && len(rows) < height; p = (place{item: p.item + 1}) {
@@ -193,23 +193,24 @@ func (l *list) view(width, height int, focused bool, click func(i int, span draw
 		onClick := func(span draw.Span) tea.Cmd { return click(i, span) }
 		lines := it.layout(l.width)
 		for y := p.line; y < len(lines) && len(rows) < height; y++ {
-			line := draw.Line{draw.Gap(1)}.With(lines[y]...)
-			if focused && i == l.selected && (y > 0 || !it.gap) {
-				line[0] = draw.Accent.Span("▌")
-				l.markButton(it, line)
+			r := row{line: lines[y], click: onClick, marked: focused && i == l.selected && (y > 0 || !it.gap)}
+			if r.marked {
+				r.line = l.markButton(it, r.line)
 			}
-			rows = append(rows, row{line: line, click: onClick})
+			rows = append(rows, r)
 		}
 	}
 	return rows
 }
 
-func (l *list) markButton(it *item, line draw.Line) {
+func (l *list) markButton(it *item, line draw.Line) draw.Line {
+	line = slices.Clone(line)
 	for i, span := range line {
 		if span.Tap != "" && span.Tap == l.chosenButton(it) {
 			line[i].Style = draw.Selected
 		}
 	}
+	return line
 }
 
 func (l *list) chosenButton(it *item) string {

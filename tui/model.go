@@ -6,7 +6,7 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
-	"github.com/charmbracelet/colorprofile"
+	"github.com/charmbracelet/x/ansi"
 
 	"github.com/streamsim/streamsim/internal/action"
 	"github.com/streamsim/streamsim/internal/draw"
@@ -63,29 +63,8 @@ type model struct {
 	awaitsFile *field
 	folder     folder
 	// screen is the last frame, in which a click finds its target.
-	screen      [2]column
+	screen      []column
 	interrupted bool
-}
-
-// look is what is known of the terminal's colours.
-type look struct {
-	profile colorprofile.Profile
-	// background is "dark", "light", or "" until the terminal has said.
-	background string
-	theme      draw.Theme
-}
-
-func (l *look) choose() {
-	switch {
-	case l.profile <= colorprofile.ASCII:
-		l.theme = draw.Mono()
-	case l.profile == colorprofile.ANSI || l.background == "":
-		l.theme = draw.Basic()
-	case l.background == "light":
-		l.theme = draw.Light()
-	default:
-		l.theme = draw.Dark()
-	}
 }
 
 func (m *model) Init() tea.Cmd {
@@ -118,6 +97,11 @@ func (m *model) update(msg tea.Msg) tea.Cmd {
 			m.look.background = "dark"
 		}
 		m.look.choose()
+	case tea.ModeReportMsg:
+		// On this answer, Bubble Tea has the terminal measure as we do.
+		if msg.Mode == ansi.ModeUnicodeCore && !msg.Value.IsNotRecognized() && !msg.Value.IsPermanentlyReset() {
+			m.look.clusters = true
+		}
 	case tea.KeyPressMsg:
 		return m.key(msg)
 	case tea.PasteMsg:

@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 
@@ -30,7 +29,9 @@ func (t tab) String() string {
 
 // panel is the tabs beside the stream.
 type panel struct {
-	tab                             tab
+	// tab is the one on show. Where the overview has a column of its own, the
+	// next column shows beside, which is the last of the others.
+	tab, beside                     tab
 	overview, tools, wire, findings list
 	// views has each person's chat as the model sees it.
 	views  map[string]*modelView
@@ -45,12 +46,12 @@ type panel struct {
 func newPanel() *panel {
 	return &panel{
 		overview: list{still: true}, tools: list{still: true}, findings: list{still: true},
-		views: map[string]*modelView{}, found: map[finding.Finding]bool{},
+		beside: toolsTab, views: map[string]*modelView{}, found: map[finding.Finding]bool{},
 	}
 }
 
-func (p *panel) list() *list {
-	return [tabCount]*list{&p.overview, &p.tools, &p.view(p.person).list, &p.wire, &p.findings}[p.tab]
+func (p *panel) list(t tab) *list {
+	return [tabCount]*list{&p.overview, &p.tools, &p.view(p.person).list, &p.wire, &p.findings}[t]
 }
 
 func (p *panel) view(person string) *modelView {
@@ -151,69 +152,4 @@ func toolLines(l draw.Layout, tool event.Tool, column int) []draw.Line {
 		return l.Tool(tool, column)
 	}
 	return slices.Concat(l.Tool(tool, column), jsonLines(l, tool.Definition))
-}
-
-// summary is the fixed text above a tab's list.
-func (p *panel) summary(l draw.Layout) []draw.Line {
-	empty := len(p.list().items) == 0
-	switch {
-	case p.tab == modelTab:
-		view := p.view(p.person)
-		return append(l.Fields([]event.Field{
-			{Label: "Tools", Text: draw.Dotted(strconv.Itoa(p.offered), draw.Size(int64(p.offeredSize)))},
-			{Label: "Chat", Text: draw.Dotted(draw.Size(int64(view.size)), view.tokens)},
-		}), nil)
-	case p.tab == toolsTab && empty:
-		return l.Text(draw.Muted, "No tools yet.")
-	case p.tab == wireTab && empty:
-		return l.Text(draw.Muted, "Nothing has been sent yet.")
-	case p.tab == findingsTab && empty:
-		return l.Marked(draw.Success.Span("✓ "), draw.Muted, "Nothing to tell the server's owner so far.")
-	}
-	return nil
-}
-
-// tabs names every tab where they fit, and otherwise the one on show. Each span
-// that a click can turn to has that tab's name as its Tap.
-func (p *panel) tabs(width int, focused bool) draw.Line {
-	on := draw.Button
-	if focused {
-		on = draw.Selected
-	}
-	var all draw.Line
-	for t := range tabCount {
-		span := draw.Span{Text: " " + t.String() + " ", Style: draw.Muted, Tap: t.String()}
-		if t == p.tab {
-			span.Text, span.Style = "["+t.String()+"]", on
-		}
-		all = append(all, span)
-	}
-	if all.Width() <= width {
-		return all
-	}
-	arrow := func(text string, by tab) draw.Span {
-		return draw.Span{Text: text, Style: draw.Muted, Tap: ((p.tab + by) % tabCount).String()}
-	}
-	return draw.Line{arrow("‹ ", tabCount-1), all[p.tab], arrow(fmt.Sprintf(" %d/%d ›", p.tab+1, tabCount), 1)}
-}
-
-func (m *model) panelView(width, height int) []row {
-	p, focused := m.panel, m.focus == onPanel
-	head := rowsOf(draw.Hang(draw.Line{draw.Gap(1)}, p.summary(draw.Layout{Width: width - 5})), nil)
-	l := p.list()
-	body := l.view(width-4, height-2-len(head), focused, func(i int, span draw.Span) tea.Cmd { return m.activate(l, i, span) })
-	edge := draw.Edge
-	if focused {
-		edge = draw.Accent
-	}
-	rows := boxed(edge, p.tabs(width-6, focused), nil, padded(append(head, body...), height-2), width)
-	rows[0].click = func(span draw.Span) tea.Cmd {
-		for t := range tabCount {
-			if t.String() == span.Tap {
-				m.showTab(t)
-			}
-		}
-		return nil
-	}
-	return rows
 }

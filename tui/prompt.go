@@ -10,6 +10,7 @@ import (
 	"github.com/streamsim/streamsim/internal/action"
 	"github.com/streamsim/streamsim/internal/draw"
 	"github.com/streamsim/streamsim/internal/event"
+	"github.com/streamsim/streamsim/internal/value"
 )
 
 // guard is how long a prompt must have been on the screen, with no typing,
@@ -62,8 +63,10 @@ func (m *model) answer(a action.Action) tea.Cmd {
 
 func (m *model) closePrompt() {
 	asked := m.prompt.Prompt
-	asked.Labels = nil
-	m.stream.addEvent(event.Prompted{Prompt: asked})
+	if asked.Refusal == nil {
+		asked.Labels, asked.Schema = nil, value.Value{}
+		m.stream.addEvent(event.Prompted{Prompt: asked})
+	}
 	m.prompt, m.form = nil, nil
 }
 

@@ -12,6 +12,8 @@ type row struct {
 	click func(draw.Span) tea.Cmd
 	// cursor is the cell, from 1, in which the terminal's cursor stands; 0 is none.
 	cursor int
+	// marked is set where the row is selected, which its margin shows.
+	marked bool
 }
 
 func rowsOf(lines []draw.Line, click func(draw.Span) tea.Cmd) []row {
@@ -20,6 +22,14 @@ func rowsOf(lines []draw.Line, click func(draw.Span) tea.Cmd) []row {
 		rows[i] = row{line: line, click: click}
 	}
 	return rows
+}
+
+// margin returns the cell to the left of the row.
+func (r row) margin() draw.Span {
+	if r.marked {
+		return draw.Accent.Span("▌")
+	}
+	return draw.Gap(1)
 }
 
 // boxed frames rows that are at most width-4 wide.
@@ -31,6 +41,9 @@ func boxed(edge draw.Style, title, corner draw.Line, rows []row, width int) []ro
 	framed := rowsOf(draw.Box(edge, title, corner, lines, width), nil)
 	for i, r := range rows {
 		framed[i+1].click = r.click
+		if r.marked {
+			framed[i+1].line = draw.Line{edge.Span("│"), r.margin()}.With(framed[i+1].line[1:]...)
+		}
 		if r.cursor > 0 {
 			framed[i+1].cursor = r.cursor + 2
 		}

@@ -12,9 +12,11 @@ import (
 
 const (
 	// From splitWidth the panel stands beside the stream. Below roomyWidth it
-	// takes the whole screen while it has the focus.
+	// takes the whole screen while it has the focus. From wideWidth the overview
+	// is always in sight.
 	splitWidth = 80
 	roomyWidth = 110
+	wideWidth  = 180
 
 	leastWidth, leastHeight = 30, 10
 )
@@ -23,7 +25,7 @@ func (m *model) split() bool { return m.width >= splitWidth }
 
 func (m *model) View() tea.View {
 	lines, cursor := m.frame()
-	view := tea.NewView(m.look.theme.Paint(lines...))
+	view := tea.NewView(m.look.theme.PaintBar(lines[0]) + "\n" + m.look.theme.Paint(lines[1:]...))
 	view.AltScreen, view.MouseMode, view.Cursor = true, tea.MouseModeCellMotion, cursor
 	return view
 }
@@ -31,22 +33,19 @@ func (m *model) View() tea.View {
 // frame lays the screen out: the status bar, two columns, and the keys.
 func (m *model) frame() ([]draw.Line, *tea.Cursor) {
 	if m.width < leastWidth || m.height < leastHeight {
-		m.screen = [2]column{}
-		return draw.Muted.Line("This window is too small.").Wrap(m.width), nil
+		m.screen = nil
+		return []draw.Line{draw.Plain.Line("Too small.").Clip(m.width)}, nil
 	}
 	height := m.height - 2
 	m.screen = m.columns(height)
 	lines := make([]draw.Line, 0, m.height)
-	lines = append(lines, m.statusBar())
+	lines = append(lines, m.look.fit(m.statusBar(), m.width))
 	var cursor *tea.Cursor
 	for y := range height {
 		var line draw.Line
 		for _, c := range m.screen {
-			if c.width == 0 {
-				continue
-			}
 			r := c.rows[y]
-			line = append(line, r.line.Fit(c.width)...)
+			line = append(line, m.look.fit(r.line, c.width)...)
 			if r.cursor > 0 && m.focus == onDock {
 				cursor = tea.NewCursor(c.x+r.cursor-1, y+1)
 				cursor.Shape = tea.CursorBar
@@ -57,25 +56,26 @@ func (m *model) frame() ([]draw.Line, *tea.Cursor) {
 	return append(lines, keysLine(m.keys(), m.width)), cursor
 }
 
-func (m *model) columns(height int) [2]column {
-	if m.help != nil {
-		return [2]column{{width: m.width, rows: m.helpView(height), list: m.help, listRows: height}}
-	}
-	left := min(max(m.width*3/5, 50), draw.ColumnWidth+2)
+func (m *model) columns(height int) []column {
+	const leastChat, overviewWidth = 50, 46
+	left := min(max(m.width*3/5, leastChat), draw.ColumnWidth+2)
+	tabs := func(x int) column { return m.panelColumn(m.panel.tab, overviewTab, findingsTab, x, m.width-x, height) }
 	switch {
+	case m.help != nil:
+		return []column{{width: m.width, rows: m.helpView(height), list: m.help, listRows: height}}
 	case m.focus == onPanel && m.width < roomyWidth:
-		left = 0
+		return []column{tabs(0)}
 	case !m.split():
-		left = m.width
+		return []column{m.chatColumn(m.width, height)}
+	case m.width < wideWidth:
+		return []column{m.chatColumn(left, height), tabs(left)}
 	}
-	var columns [2]column
-	if left > 0 {
-		columns[0] = m.chatColumn(left, height)
+	x := left + overviewWidth
+	return []column{
+		m.chatColumn(left, height),
+		m.panelColumn(overviewTab, overviewTab, overviewTab, left, overviewWidth, height),
+		m.panelColumn(m.panel.beside, toolsTab, findingsTab, x, m.width-x, height),
 	}
-	if right := m.width - left; right > 0 {
-		columns[1] = column{x: left, width: right, rows: m.panelView(right, height), list: m.panel.list(), listRows: height}
-	}
-	return columns
 }
 
 // chatColumn is the stream, and under it the dock, with a margin on each side.
@@ -88,15 +88,16 @@ func (m *model) chatColumn(width, height int) column {
 		})
 	}
 	dock = slices.Concat(rowsOf(m.running.view(m.now(), width-2), nil), dock)
-	for i, r := range dock {
-		if dock[i].line = (draw.Line{draw.Gap(1)}).With(r.line...); r.cursor > 0 {
-			dock[i].cursor++
-		}
-	}
 	room := max(height-len(dock), 0)
 	l := &m.stream.list
-	stream := l.view(width-1, room, m.focus == onStream, func(i int, span draw.Span) tea.Cmd { return m.activate(l, i, span) })
-	return column{width: width, rows: padded(append(padded(stream, room), dock...), height), list: l, listRows: room}
+	stream := l.view(width-2, room, m.focus == onStream, func(i int, span draw.Span) tea.Cmd { return m.activate(l, i, span) })
+	rows := padded(append(padded(stream, room), dock...), height)
+	for i, r := range rows {
+		if rows[i].line = (draw.Line{r.margin()}).With(r.line...); r.cursor > 0 {
+			rows[i].cursor++
+		}
+	}
+	return column{width: width, rows: rows, list: l, listRows: room}
 }
 
 func (m *model) dockView(width, height int) []row {

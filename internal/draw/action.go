@@ -1,7 +1,6 @@
 package draw
 
 import (
-	"strconv"
 	"strings"
 	"time"
 
@@ -92,5 +91,5 @@ func Argument(v value.Value) string {
 	if text := v.Text(); v.Kind() != value.String || text != "" && !strings.ContainsAny(text, " \t\n\"'") {
 		return text
 	}
-	return strconv.Quote(v.Str())
+	return v.String()
 }

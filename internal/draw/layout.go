@@ -14,6 +14,7 @@ const (
 	foldedFields  = 14
 	foldedTables  = 3
 	foldedRows    = 8
+	foldedCell    = 2 // lines
 	foldedButtons = 8
 )
 
@@ -93,6 +94,15 @@ func (l Layout) box(edge Style, title, corner Line, lines []Line) []Line {
 	}
 	if len(title) > 0 {
 		return append([]Line{title}, lines...)
+	}
+	return lines
+}
+
+// Brief keeps the first lines, and shows that there were more.
+func Brief(lines []Line, height, width int) []Line {
+	if len(lines) > height {
+		lines = lines[:height]
+		lines[height-1] = lines[height-1].With(Muted.Span("…")).Clip(width)
 	}
 	return lines
 }

@@ -11,7 +11,7 @@ import (
 const (
 	columnGap = 2
 	// narrowest is the width below which a column of words is not worth reading.
-	narrowest = 10
+	narrowest = 8
 )
 
 func (l Layout) table(table event.Table) []Line {
@@ -74,7 +74,7 @@ func (g *grid) cell(row []string, i int) string {
 		return ""
 	}
 	if g.folded() {
-		return SafeLine(prefix(row[i], (g.Width+1)*utf8.UTFMax*2))
+		return SafeLine(prefix(row[i], (g.Width+1)*utf8.UTFMax*(foldedCell+1)))
 	}
 	return SafeLine(row[i])
 }
@@ -126,12 +126,10 @@ func (g *grid) row(style Style, row []string) []Line {
 	cells := make([][]Line, len(g.widths))
 	height := 1
 	for i, width := range g.widths {
-		cell := Line{{Text: g.cell(row, i), Style: style}}
-		if g.folded() {
-			g.clipped = g.clipped || cell.Width() > width
-			cell = cell.Clip(width)
+		cells[i] = Line{{Text: g.cell(row, i), Style: style}}.Wrap(width)
+		if g.folded() && len(cells[i]) > foldedCell {
+			cells[i], g.clipped = Brief(cells[i], foldedCell, width), true
 		}
-		cells[i] = cell.Wrap(width)
 		height = max(height, len(cells[i]))
 	}
 	lines := make([]Line, height)

@@ -41,11 +41,13 @@ type Theme struct {
 	looks [styleCount]string
 	// filled is set where a button has a background, which replaces its brackets.
 	filled bool
+	// bar is the look behind a status bar.
+	bar string
 }
 
 type palette struct {
 	muted, edge, accent, info, success, warning, danger ansi.Color
-	fill, bubble, onBubble, onAccent                    ansi.Color
+	bar, fill, bubble, onBubble, onAccent               ansi.Color
 }
 
 func rgb(hex uint32) ansi.Color {
@@ -57,7 +59,7 @@ func Dark() Theme {
 	return palette{
 		muted: rgb(0x9399b2), edge: rgb(0x585b70), accent: rgb(0xb4a0ff), info: rgb(0x7dc4f5),
 		success: rgb(0x8fd9a0), warning: rgb(0xf2c879), danger: rgb(0xf58a9b),
-		fill: rgb(0x363a4f), bubble: rgb(0x5443b5), onBubble: rgb(0xffffff), onAccent: rgb(0x1a1b26),
+		bar: rgb(0x292c3d), fill: rgb(0x363a4f), bubble: rgb(0x5443b5), onBubble: rgb(0xffffff), onAccent: rgb(0x1a1b26),
 	}.theme()
 }
 
@@ -66,7 +68,7 @@ func Light() Theme {
 	return palette{
 		muted: rgb(0x646879), edge: rgb(0xb0b4c3), accent: rgb(0x5f3fd0), info: rgb(0x0b66b0),
 		success: rgb(0x19753a), warning: rgb(0x96600a), danger: rgb(0xc22747),
-		fill: rgb(0xe6e4f2), bubble: rgb(0x5f3fd0), onBubble: rgb(0xffffff), onAccent: rgb(0xffffff),
+		bar: rgb(0xeeedf6), fill: rgb(0xe6e4f2), bubble: rgb(0x5f3fd0), onBubble: rgb(0xffffff), onAccent: rgb(0xffffff),
 	}.theme()
 }
 
@@ -85,7 +87,7 @@ func Basic() Theme {
 // Mono returns the theme for a screen with no colour.
 func Mono() Theme {
 	bold, faint := ansi.Style{}.Bold().String(), ansi.Style{}.Faint().String()
-	return Theme{looks: [styleCount]string{
+	return Theme{bar: ansi.Style{}.Reverse(true).String(), looks: [styleCount]string{
 		Bold: bold, Accent: bold, Warning: bold, Danger: bold, Bubble: bold,
 		Muted: faint, Edge: faint, Selected: ansi.Style{}.Reverse(true).String(),
 	}}
@@ -93,7 +95,7 @@ func Mono() Theme {
 
 func (p palette) theme() Theme {
 	ink := func(c ansi.Color) ansi.Style { return ansi.Style{}.ForegroundColor(c) }
-	t := Theme{filled: true}
+	t := Theme{filled: true, bar: ansi.Style{}.BackgroundColor(p.bar).String()}
 	for style, look := range map[Style]ansi.Style{
 		Bold: ansi.Style{}.Bold(), Muted: ink(p.muted), Edge: ink(p.edge), Accent: ink(p.accent).Bold(),
 		Info: ink(p.info), Success: ink(p.success), Warning: ink(p.warning), Danger: ink(p.danger),
@@ -120,6 +122,17 @@ func (t Theme) Paint(lines ...Line) string {
 		}
 	}
 	return out.String()
+}
+
+// PaintBar paints a line as a status bar, which stands out across its width.
+func (t Theme) PaintBar(line Line) string {
+	if !t.filled {
+		return t.bar + line.String() + ansi.ResetStyle
+	}
+	for style := range t.looks {
+		t.looks[style] = t.bar + t.looks[style]
+	}
+	return t.Paint(line)
 }
 
 func (t *Theme) paint(out *strings.Builder, span Span) {
