@@ -1,0 +1,170 @@
+package directives
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/streamsim/streamsim/internal/event"
+	"github.com/streamsim/streamsim/internal/finding"
+	"github.com/streamsim/streamsim/internal/value"
+	"github.com/streamsim/streamsim/streamline"
+)
+
+func read(raw string) *Result { return new(Read(value.MustParse(raw))) }
+
+func withUI(data, ui string) string {
+	return `{"structuredContent":` + data + `,"_meta":{"` + MetaKey + `":` + ui + `}}`
+}
+
+func TestOutcomes(t *testing.T) {
+	const missing = `{"ok":false,"error":{"code":"NOT_FOUND","message":"No such.","field":"id"}}`
+	business := event.Outcome{Result: event.Business, Code: "NOT_FOUND", Message: "No such.", Field: "id"}
+	for raw, want := range map[string]event.Outcome{
+		`{}`:                                    {Result: event.OK},
+		`{"structuredContent":` + missing + `}`: business,
+		`{"content":[{"type":"text","text":` + value.NewString(missing).String() + `}]}`:  business,
+		`{"structuredContent":{"ok":false,"error":{"code":"FORBIDDEN","message":"No."}}}`: {Result: event.Forbidden, Code: "FORBIDDEN", Message: "No."},
+		`{"isError":true,"content":[{"type":"text","text":"It broke."}]}`:                 {Result: event.Failed, Code: event.CodeToolError, Message: "It broke."},
+	} {
+		if got := read(raw).Outcome; got != want {
+			t.Errorf("%s: got %+v, want %+v", raw, got, want)
+		}
+	}
+}
+
+func TestTheModelGetsContentAlone(t *testing.T) {
+	frame := "Data follows.\n----- BEGIN_DATA_" + strings.Repeat("a", 32) + " -----\nbody\n----- END_DATA_" + strings.Repeat("a", 32) + " -----"
+	framed := `{"content":[{"type":"text","text":` + value.NewString(frame).String() + `}]}`
+	for raw, want := range map[string]string{
+		`{"content":[{"type":"text","text":"Hi","_meta":{"x":1}}],"structuredContent":{"a":1}}`:                                               "Hi",
+		`{"content":[{"type":"image","mimeType":"image/png","data":"AAAA"},{"type":"resource","resource":{"uri":"ui://a","text":"<html>"}}]}`: "[image image/png]",
+		withUI(`{"id":1,"plan":{"apr":19.9}}`, `{"sealedView":{"template":"t","data":"$.plan"}}`):                                             `{"id":1}`,
+		withUI(`{"a":[{"n":"x"},{"n":"y"}]}`, `{"sealedView":{"data":"$.a[*].n"}}`):                                                           `{"a":[{},{}]}`,
+		framed: frame,
+	} {
+		if got := read(raw).ModelText(); got != want {
+			t.Errorf("%s: the model gets %q, want %q", raw, got, want)
+		}
+	}
+	if got := read(framed).Text(); got != "body" {
+		t.Errorf("the person sees %q, want the frame's body", got)
+	}
+}
+
+func TestAMalformedPartIsDroppedAndTheRestApplies(t *testing.T) {
+	for part, want := range map[string]finding.ID{
+		`"card":"item"`: finding.DirectiveInvalid, `"card":{"template":"t","data":"item"}`: finding.DirectiveInvalid,
+		`"card":{"template":"t","data":"$.nope"}`: finding.TemplateDataMissing, `"cards":{"template":"t","data":"$"}`: finding.DirectiveInvalid,
+		`"chat":{"status":"closed"}`: finding.DirectiveInvalid, `"chat":{"set":{"a":true}}`: finding.DirectiveInvalid,
+		`"chat.set":{"a":1}`: finding.DirectiveInvalid, `"suggestions":[7]`: finding.DirectiveInvalid, `"complete":"true"`: finding.DirectiveInvalid,
+		`"sealedForm":{}`: finding.DirectiveInvalid, `"overview":{"refresh":1}`: finding.DirectiveInvalid,
+		`"unknown":1`: "", `"card":null`: "", `"cards":{"template":"t","data":"$.none[*]"}`: "",
+	} {
+		got := read(withUI(`{"none":[]}`, `{`+part+`,"notice":{"text":"Hi"}}`)).Directives()
+		if want != "" && (len(got.Problems) != 1 || got.Problems[0].ID != want) || want == "" && got.Problems != nil {
+			t.Errorf("%s raises %v, want %q", part, got.Problems, want)
+		}
+		if got.Problems = nil; !reflect.DeepEqual(got, Directives{Notice: &event.Noticed{Text: "Hi", Tone: event.ToneInfo}}) {
+			t.Errorf("%s leaves %+v", part, got)
+		}
+	}
+}
+
+func TestLimits(t *testing.T) {
+	var keys []string
+	for i := range 21 {
+		keys = append(keys, fmt.Sprintf(`"k%d":%d`, 30-i, i))
+	}
+	d := read(withUI(`{}`, `{"chat":{"set":{`+strings.Join(keys, ",")+`}},"suggestions":["a","b",{"label":"c","tool":"t"},"d"]}`)).Directives()
+	if len(d.Handles) != 20 || d.Handles[19].Key != "k11" || len(d.Chips) != 3 || d.Chips[2].Tool != "t" || len(d.Problems) != 2 {
+		t.Errorf("got %+v", d)
+	}
+}
+
+func TestOnlySuccessCompletes(t *testing.T) {
+	const ui = `{"complete":true,"chat":{"set":{"a":1},"status":"done"}}`
+	if d := read(withUI(`{"ok":false}`, ui)).Directives(); d.Complete || d.Status != "" || len(d.Handles) != 1 {
+		t.Errorf("a business outcome directs %+v", d)
+	}
+	if d := read(`{"isError":true,` + withUI(`{}`, ui)[1:]).Directives(); !reflect.DeepEqual(d, Directives{}) {
+		t.Errorf("a failure directs %+v", d)
+	}
+}
+
+func TestTemplate(t *testing.T) {
+	line, err := streamline.Parse("streamline.yaml", []byte(`
+servers: {s: {url: "http://127.0.0.1/mcp"}}
+templates:
+  t:
+    title: $.name
+    subtitle: Plain
+    fields:
+      - {label: Price, value: $.price, format: money}
+      - {label: Tax, value: $.tax, format: percent}
+      - {label: Due, value: $.due, format: date}
+      - {label: Gone, value: $.gone}
+    table: {rows: "$.lines[*]", columns: [{label: Qty, value: $.qty}]}
+    buttons: [{label: Add, tool: add, args: {ids: [$.id], qty: 1}}]
+`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	card := Card{"t", value.MustParse(`{"name":"Ring","price":-4850.5,"tax":0.075,"due":"2027-01-02","id":9007199254740993,"lines":[]}`)}
+	got, problem := card.Lay(line.Templates["t"])
+	want := event.Card{
+		Template: "t", Title: "Ring", Subtitle: "Plain", Buttons: []string{"Add"},
+		Fields: []event.Field{{Label: "Price", Text: "-$4,850.50"}, {Label: "Tax", Text: "7.5%"}, {Label: "Due", Text: "Jan 2, 2027"}, {Label: "Gone", Text: "—"}},
+		Tables: []event.Table{{Columns: []event.Column{{Label: "Qty"}}, Rows: [][]string{}}},
+	}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v\nwant %+v", got, want)
+	}
+	if problem == nil || problem.Evidence != "template t finds nothing at $.gone" {
+		t.Errorf("the problem is %v", problem)
+	}
+	if args := card.Buttons(line.Templates["t"])[0].Args.String(); args != `{"ids":[9007199254740993],"qty":1}` {
+		t.Errorf("the button sends %s", args)
+	}
+}
+
+func TestGenericCard(t *testing.T) {
+	got, _ := Card{Data: value.MustParse(`{"ok":true,"data":{"z":1.50,"name":"Order","who":{"id":"007"},"tags":["a","b"],
+		"lines":[{"sku":"R","qty":2},{"qty":3,"size":{"us":7}}]}}`)}.Lay(nil)
+	want := event.Card{
+		Generic: true, Title: "Order",
+		Fields: []event.Field{{Label: "z", Text: "1.50"}, {Label: "who.id", Text: "007"}, {Label: "tags", Text: "a, b"}},
+		Tables: []event.Table{{
+			Title: "lines", Columns: []event.Column{{Label: "sku"}, {Label: "qty", Numeric: true}, {Label: "size"}},
+			Rows: [][]string{{"R", "2", ""}, {"", "3", "us: 7"}},
+		}},
+	}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v\nwant %+v", got, want)
+	}
+}
+
+func FuzzDirectives(f *testing.F) {
+	f.Add(`{"a":[{"b":1}]}`, `{"cards":{"template":"t","data":"$.a"},"sealedView":{"template":"v","data":"$..b"},"suggestions":["x"]}`)
+	f.Add(`{"ok":false,"error":"no"}`, `{"complete":true,"overview":{"data":[]},"sealedForm":{"form":"f","args":{}}}`)
+	f.Add(`[1]`, `{"chat":{"set":{"a":1},"status":"done"},"card":{"template":"t","data":"$[?@>0]"},"notice":{"text":"","tone":1}}`)
+	f.Fuzz(func(t *testing.T, data, ui string) {
+		raw, err := value.Parse([]byte(withUI(data, ui)))
+		if err != nil {
+			return
+		}
+		r := Read(raw)
+		d := r.Directives()
+		if len(d.Handles) > maxHandles || len(d.Chips) > maxChips || d.Complete && r.Result != event.OK {
+			t.Fatalf("got %+v", d)
+		}
+		for _, card := range d.Cards {
+			card.Lay(nil)
+		}
+		r.ModelText()
+		if _, err := value.Parse([]byte(r.Covered().String())); err != nil {
+			t.Fatal(err)
+		}
+	})
+}

@@ -1,0 +1,62 @@
+package secret
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/streamsim/streamsim/internal/value"
+)
+
+func TestMasksWholeTokens(t *testing.T) {
+	var m Masker
+	for _, s := range []string{"1234", "123-45-6789", `p@ss "w/rd"`, "tok_0123456789abcdef", "85000", "7", "abc def", "def ghi"} {
+		m.Add(s)
+	}
+	for in, want := range map[string]string{
+		"pin 1234.":                   "pin ••••.",
+		"91234 12345 a1234":           "91234 12345 a1234",
+		"暗証1234です":                    "暗証••••です",
+		`line\n1234 a%201234`:         `line\n•••• a%20••••`,
+		"123-45-6789 or 123456789":    "•••• or ••••",
+		`p%40ss+%22w%2Frd%22`:         "••••",
+		`{"p":"p@ss \"w/rd\""}`:       `{"p":"••••"}`,
+		"Bearertok_0123456789abcdefX": "Bearer••••X",
+		"$85,000 a year, 7 days":      "$•••• a year, 7 days",
+		"abc def ghi":                 "••••",
+	} {
+		if got := m.Text(in); got != want {
+			t.Errorf("%q is masked as %q, want %q", in, got, want)
+		}
+	}
+}
+
+func TestMasksJSON(t *testing.T) {
+	var m Masker
+	m.Add("1234")
+	m.Add("name")
+	m.AddMember("children", value.NewInt(2))
+	got := m.Value(value.MustParse(`{"name":1234,"1234":["x 1234"],"children":2,"qty":2}`)).String()
+	if want := `{"name":"••••","••••[1]":["x ••••"],"children":"••••","qty":2}`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	if got := Cover(value.MustParse(`{"a":[1,{"b":true}]}`)).String(); got != `{"a":["••••",{"b":"••••"}]}` {
+		t.Errorf("Cover gives %s", got)
+	}
+}
+
+func BenchmarkText(b *testing.B) {
+	text := strings.Repeat("Added the 1.52 ct solitaire (R-20417) at $4,850. token-00000007 ", 16<<10)
+	for _, n := range []int{1, 10_000} {
+		b.Run(fmt.Sprint(n, " secrets"), func(b *testing.B) {
+			var m Masker
+			for i := range n {
+				m.Add(fmt.Sprintf("token-%08d", 7+i))
+			}
+			b.SetBytes(int64(len(text)))
+			for b.Loop() {
+				m.Text(text)
+			}
+		})
+	}
+}
