@@ -1,0 +1,34 @@
+name: A form with every kind of field
+steps:
+  - call: trigger-elicitation-request
+    expect: {result: form, screen: Please provide inputs}
+  - fill: {name: Ana, integer: 101}
+    note: A refused value leaves the form open.
+    expect: {result: form, screen: "100"}
+  - fill:
+      name: 007
+      check: true
+      email: ana@example.com
+      birthdate: 1990-01-02
+      integer: 7
+      untitledMultipleSelectEnum: [Piano, Drums]
+      titledSingleSelectEnum: Wonder Woman
+    note: The server quotes what it received. Labels became values, and defaults were applied.
+    expect:
+      result: ok
+      model:
+        - '"name": "007"'
+        - '"check": true'
+        - '"birthdate": "1990-01-02"'
+        - '"integer": 7'
+        - '"number": 3.14'
+        - '"Drums"'
+        - '"titledSingleSelectEnum": "hero-3"'
+        - '"legacyTitledEnum": "pet-1"'
+
+  - call: trigger-elicitation-request
+  - tap: Decline
+    expect: {model: '"action": "decline"'}
+  - call: trigger-elicitation-request
+  - tap: Cancel
+    expect: {model: '"action": "cancel"'}

@@ -1,0 +1,4 @@
+name: A long call reports progress
+steps:
+  - call: stock_count
+    expect: {model: Counted.}
