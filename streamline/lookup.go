@@ -76,6 +76,16 @@ func (s *Streamline) People() []string {
 	return names
 }
 
+// Ready returns why a person cannot sign in as the file says, or nil.
+func (s *Streamline) Ready(person string) error {
+	for _, server := range s.Servers {
+		if err := server.Person(person).Unset; err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Person returns how someone signs in to the server, which need not name them.
 func (s *Server) Person(name string) Person {
 	for _, person := range s.People {

@@ -70,6 +70,9 @@ type Person struct {
 	Login map[string]string
 	Token string
 	Env   map[string]string
+	// Unset names a variable that the person's credentials need and that is not
+	// set. It stops this person, who then has no credentials, and nobody else.
+	Unset error
 }
 
 // Gate is what a policy rule says of its tools.

@@ -1,0 +1,87 @@
+package yamlfile
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/streamsim/streamsim/internal/secret"
+)
+
+// Pos is a place in a file. Lines and columns count from 1, in characters.
+type Pos struct{ Line, Column int }
+
+// Error points at a place in a file. Nothing in it is secret or a control byte.
+type Error struct {
+	Path string
+	Pos
+	// Message follows the position, and Hint follows the caret.
+	Message, Hint string
+	// Source is the line, and Caret how many cells of it precede the caret.
+	Source string
+	Caret  int
+}
+
+// Where returns "path:line:column".
+func (e *Error) Where() string { return fmt.Sprintf("%s:%d:%d", e.Path, e.Line, e.Column) }
+
+// Excerpt returns the quoted line, and the line of the caret up to the caret.
+func (e *Error) Excerpt() (line, caret string) {
+	number := fmt.Sprintf("%5d", e.Line)
+	return strings.TrimRight(number+" | "+e.Source, " "), strings.Repeat(" ", len(number)) + " | " + strings.Repeat(" ", e.Caret)
+}
+
+func (e *Error) Error() string {
+	line, caret := e.Excerpt()
+	return strings.TrimRight(fmt.Sprintf("%s: %s\n%s\n%s^ %s", e.Where(), e.Message, line, caret, e.Hint), " ")
+}
+
+// Quote returns an error that points into the file, without recording it. It
+// hides the masker's secrets as well as the file's own, and is safe for
+// concurrent use.
+func (f *File) Quote(at Pos, message, hint string, masker *secret.Masker) *Error {
+	return f.quote(fault{at: at, message: message, hint: hint}, masker)
+}
+
+// A long line is cut to this many cells on each side of the caret.
+const margin = 80
+
+func (f *File) quote(ft fault, masker *secret.Masker) *Error {
+	mask := func(s string) string { return strings.Map(printable, f.Masker.Text(masker.Text(s))) }
+	lines := f.linesTo(ft.at.Line)
+	if len(lines) < ft.at.Line { // the end of the file
+		ft.at = Pos{len(lines), len([]rune(lines[len(lines)-1])) + 1}
+	}
+	line, offset := cover(lines, ft.at.Column, ft.misplaced)
+	source := mask(line)
+	caret := min(ansi.StringWidth(mask(line[:offset])), ansi.StringWidth(source))
+	if ansi.StringWidth(source) > 2*margin {
+		source = ansi.Truncate(source, max(caret, margin)+margin, "…")
+		if caret > margin {
+			source, caret = ansi.TruncateLeft(source, caret-margin+1, "…"), margin
+		}
+	}
+	return &Error{
+		Path: strings.Map(printable, f.Path), Pos: ft.at,
+		Message: mask(ft.message), Hint: mask(ft.hint), Source: source, Caret: caret,
+	}
+}
+
+func printable(r rune) rune {
+	switch {
+	case r == '\t' || r == '\n':
+		return ' '
+	case unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r):
+		return unicode.ReplacementChar
+	default:
+		return r
+	}
+}
+
+// linesTo returns the file's lines up to and including line n, at least one.
+func (f *File) linesTo(n int) []string {
+	lines := strings.SplitN(strings.TrimSuffix(f.text, "\n"), "\n", max(n, 1)+1)
+	return lines[:min(len(lines), max(n, 1))]
+}

@@ -1,0 +1,209 @@
+// Package yamlfile owns the reading of the YAML files that people write: their
+// encodings, limits and positions, the ${…} references in them, and errors that
+// quote the line at fault with its secrets covered.
+//
+// A reader walks Nodes without checking each step. The File keeps the first
+// fault, later calls return zero values, and the reader ends with File.Err.
+package yamlfile
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v4"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/streamsim/streamsim/internal/secret"
+)
+
+// MaxSize is the limit of a file, also after aliases and includes.
+const MaxSize = 16 << 20
+
+// TooLarge ends the sentence that refuses a file past MaxSize.
+const TooLarge = "larger than the limit of 16 MiB"
+
+// File is the text of a YAML file, and the first fault found in it. It does not
+// hold the nodes, so it is cheap to keep for quoting.
+type File struct {
+	Path string
+	// Size is the file's size with its aliases written out.
+	Size int
+	// Masker holds the secrets that the reader met, which no error shows.
+	Masker secret.Masker
+
+	text  string
+	fault *fault
+}
+
+type fault struct {
+	at            Pos
+	message, hint string
+	// misplaced says that the line may belong under the one above it.
+	misplaced bool
+}
+
+// Read returns a file's bytes, and stops reading just past MaxSize.
+func Read(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err == nil {
+		defer file.Close()
+		var data []byte
+		if data, err = io.ReadAll(io.LimitReader(file, MaxSize+1)); err == nil {
+			return data, nil
+		}
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return nil, fmt.Errorf("cannot read %s: %w", path, err)
+}
+
+// Parse reads one YAML document, or JSON with or without comments, and returns
+// its root. Aliases and merge keys are resolved, and no key is repeated.
+func Parse(path string, data []byte) (*File, Node, error) {
+	if len(data) > MaxSize {
+		return nil, Node{}, fmt.Errorf("%s is %s; split it", path, TooLarge)
+	}
+	f := &File{Path: path}
+	root := f.parse(data)
+	if err := f.Err(); err != nil {
+		return nil, Node{}, err
+	}
+	return f, Node{file: f, node: root, name: "the file", key: Pos{1, 1}}, nil
+}
+
+func (f *File) parse(data []byte) *yaml.Node {
+	f.text, _, _ = transform.String(unicode.BOMOverride(transform.Nop), string(data)) // neither can fail
+	f.text = strings.ReplaceAll(strings.ReplaceAll(f.text, "\r\n", "\n"), "\r", "\n")
+	f.Size = len(f.text)
+	if i := strings.IndexFunc(f.text, unreadable); i >= 0 {
+		f.refuseCharacter(i)
+		return nil
+	}
+	loader, err := yaml.NewLoader(strings.NewReader(withoutJSONComments(f.text)))
+	var root *yaml.Node
+	for err == nil {
+		var document yaml.Node
+		if err = loader.Load(&document); err != nil || len(document.Content) == 0 || isNull(document.Content[0]) {
+			continue
+		}
+		if root != nil {
+			f.Fail(posOf(&document), "the file holds a second document", "remove this ---, or give what follows a file of its own")
+			return nil
+		}
+		root = document.Content[0]
+	}
+	if !errors.Is(err, io.EOF) {
+		f.refuseSyntax(err)
+		return nil
+	}
+	if root != nil {
+		root, _ = (&resolver{file: f, anchors: map[*yaml.Node]*extent{}}).resolve(root, 0)
+	}
+	return root
+}
+
+func unreadable(r rune) bool {
+	return r == utf8.RuneError || r < ' ' && r != '\n' && r != '\t' || r >= 0x7f && r < 0xa0
+}
+
+func (f *File) refuseCharacter(i int) {
+	before := f.text[:i]
+	at := Pos{strings.Count(before, "\n") + 1, utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:]) + 1}
+	if r, _ := utf8.DecodeRuneInString(f.text[i:]); r != utf8.RuneError && r != 0 {
+		f.Fail(at, "the file holds a control character", fmt.Sprintf(`write it as \x%02x, inside double quotes`, r))
+		return
+	}
+	f.Fail(at, "the file is not UTF-8 text", "save it as UTF-8")
+}
+
+// Fail records a fault, unless there is one already. The hint goes by the caret.
+func (f *File) Fail(at Pos, message, hint string) {
+	f.fail(fault{at: at, message: message, hint: hint})
+}
+
+func (f *File) fail(ft fault) {
+	if f.fault == nil {
+		f.fault = &ft
+	}
+}
+
+// Failed reports whether a fault was recorded.
+func (f *File) Failed() bool { return f.fault != nil }
+
+// Err returns the first fault as an *Error, or nil.
+func (f *File) Err() error {
+	if f.fault == nil {
+		return nil
+	}
+	return f.quote(*f.fault, nil)
+}
+
+// withoutJSONComments blanks the comments of a JSON text, keeping positions.
+// What is left is YAML, trailing commas included.
+func withoutJSONComments(text string) string {
+	if !isJSON(text) {
+		return text
+	}
+	var out strings.Builder
+	for text != "" {
+		n, comment := 1, true
+		switch {
+		case strings.HasPrefix(text, "//"):
+			n = through(text, 2, "\n")
+		case strings.HasPrefix(text, "/*"):
+			n = through(text, 2, "*/")
+		case text[0] == '"':
+			n, comment = quotedLength(text), false
+		default:
+			comment = text[0] == '\t'
+		}
+		if comment {
+			out.WriteString(strings.Map(blank, text[:n]))
+		} else {
+			out.WriteString(text[:n])
+		}
+		text = text[n:]
+	}
+	return out.String()
+}
+
+func isJSON(text string) bool {
+	text, braced := strings.CutPrefix(strings.TrimSpace(text), "{")
+	text = strings.TrimSpace(text)
+	return braced && strings.HasPrefix(text, `"`) || strings.HasPrefix(text, "//") || strings.HasPrefix(text, "/*")
+}
+
+func blank(r rune) rune {
+	if r == '\n' {
+		return r
+	}
+	return ' '
+}
+
+// through returns the length of text up to and including the next end.
+func through(text string, from int, end string) int {
+	if i := strings.Index(text[from:], end); i >= 0 {
+		return from + i + len(end)
+	}
+	return len(text)
+}
+
+// quotedLength returns the length of the quoted scalar that text starts with.
+func quotedLength(text string) int {
+	for i := 1; i < len(text); i++ {
+		switch {
+		case text[0] == '"' && text[i] == '\\', text[0] == '\'' && strings.HasPrefix(text[i:], "''"):
+			i++
+		case text[i] == text[0]:
+			return i + 1
+		}
+	}
+	return len(text)
+}

@@ -1,0 +1,55 @@
+package yamlfile
+
+import (
+	"errors"
+	"regexp"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+)
+
+// slips explain the parser's complaints. The first whose two patterns match the
+// complaint and the line wins.
+var slips = [...]struct{ complaint, line, message, hint string }{
+	{`max depth`, ``, "the file is nested deeper than the limit of 256 levels", ""},
+	{``, `^ *\t|^ *-\t`, "the line is indented with a tab", "YAML takes spaces only"},
+	{``, `^[\s-]*[\x{a0}\x{3000}]|:\x{a0}`, "the line holds a no-break space", "type an ordinary space in its place"},
+	{`expected ',' or`, `[{\[,]\s*\$[^\s"':]*\[`, "inside { }, a path with [ ] needs quotes", `as in {"$.lines[0].qty": 1}`},
+	{`expected ',' or`, `[{\[,:]\s*[^\s"'{\[][^"'{\[]*\{`, "inside { } or [ ], a ${reference} needs quotes", `as in {id: "${po}"}`},
+	{`escape|hexadecimal|hexdecimal`, ``, "inside double quotes, a backslash starts an escape", `use single quotes, as in '^\d+$'`},
+	{`unknown anchor|alphabetic or numeric`, `\*`, "text that starts with * needs quotes", `as in "*_get"; an alias needs its &anchor above it`},
+	{`cannot start any token`, ``, "text that starts with this character needs quotes", ""},
+	{`mapping values are not allowed`, `: .*:( |$)`, `text with ": " in it needs quotes`, `as in say: "Note: gift wrap"`},
+	{`mapping values are not allowed`, ``, "the line is indented too far, or the one above lacks its colon", "line it up with its neighbours"},
+	{`quoted scalar`, ``, "a quote is never closed", "it opens here"},
+	{`expected ',' or '}'`, ``, "a comma or a closing } is missing", "text with any of , [ ] { } in it needs quotes"},
+	{`expected ',' or ']'`, ``, "a comma or a closing ] is missing", "text with any of , [ ] { } in it needs quotes"},
+	{`expected ':'`, ``, "the line has no key", "write key: value, with a space after the colon"},
+	{`expected key|expected '-'`, `: +(\[.*\]|\{.*\}|".*"|'.*') *[^\s#]`, "text follows a closing quote or bracket", "put quotes round the whole value"},
+	{`expected key|expected '-'|not allowed in this context|document start`, ``, "the line is not indented like its neighbours", "line it up with the key or the - that it belongs beside"},
+}
+
+func (f *File) refuseSyntax(err error) {
+	ft := fault{at: Pos{1, 1}, message: "the file is not valid YAML", misplaced: true}
+	if cause, ok := errors.AsType[*yaml.LoadError](err); ok {
+		mark := cause.Mark
+		unclosed := strings.Contains(cause.Message, "expected ',' or") && cause.ContextMark.Line != mark.Line && !isJSON(f.text)
+		unended := strings.Contains(cause.Message, "expected ':'") || strings.Contains(cause.Message, "found unexpected")
+		if (unclosed || unended) && cause.ContextMark.Line > 0 {
+			mark = cause.ContextMark // the fault is where it began
+		}
+		ft.at = Pos{max(mark.Line, 1), max(mark.Column, 1)}
+		if cause.Stage == yaml.ScannerStage || cause.Stage == yaml.ParserStage { // the others quote values
+			ft.hint = cause.Message
+		}
+		lines := f.linesTo(ft.at.Line)
+		for _, slip := range slips {
+			if regexp.MustCompile(slip.complaint).MatchString(cause.Message+" "+cause.ContextMsg) &&
+				regexp.MustCompile(slip.line).MatchString(lines[len(lines)-1]) {
+				ft.message, ft.hint = slip.message, slip.hint
+				break
+			}
+		}
+	}
+	f.fail(ft)
+}

@@ -1,0 +1,108 @@
+package streamline
+
+import (
+	"fmt"
+
+	"github.com/streamsim/streamsim/internal/value"
+	"github.com/streamsim/streamsim/internal/yamlfile"
+)
+
+var (
+	templateKeys  = []string{"title", "subtitle", "fields", "table", "buttons"}
+	fieldKeys     = []string{"label", "value", "format", "optional"}
+	tableKeys     = []string{"rows", "columns"}
+	buttonKeys    = []string{"label", "tool", "args"}
+	formKeys      = []string{"title", "fields", "submit"}
+	formFieldKeys = []string{"name", "label", "required", "pattern", "sealed"}
+	formats       = []string{string(Money), string(Number), string(Percent), string(Date)}
+)
+
+func (r *reader) templates(n yamlfile.Node) map[string]*Template {
+	templates := map[string]*Template{}
+	for name, member := range n.Entries() {
+		templates[name] = r.template(member.Named("template " + name).Keys(templateKeys...))
+	}
+	return templates
+}
+
+func (r *reader) template(n yamlfile.Node) *Template {
+	t := &Template{Paths: map[string]*value.Path{}}
+	t.Title, t.Subtitle, t.Fields = r.slot(t, n.Get("title")), r.slot(t, n.Get("subtitle")), r.fields(t, n.Get("fields"))
+	if table := n.Get("table").Keys(tableKeys...); table.Exists() {
+		t.Table = &Table{Rows: r.slot(t, table.Need("rows")), Columns: r.fields(t, table.Need("columns"))}
+		if t.Paths[t.Table.Rows] == nil {
+			table.Get("rows").Fail("rows must be a JSONPath", `as in "$.lines[*]"`)
+		}
+	}
+	for _, button := range n.Get("buttons").List() {
+		button = button.Named("a button").Keys(buttonKeys...)
+		b := Button{Label: r.slot(t, button.Need("label")), Tool: r.text(button.Need("tool"))}
+		if args := button.Get("args"); args.IsMap() {
+			b.Args = args.ValueWith(func(scalar yamlfile.Node, v value.Value) value.Value {
+				if text := r.slot(t, scalar); text != scalar.Text() {
+					return value.Loose(text)
+				}
+				return v
+			})
+		} else if args.Exists() {
+			args.Fail("args must be a map", "as in {sku: $.sku}")
+		}
+		t.Buttons = append(t.Buttons, b)
+	}
+	return t
+}
+
+// slot reads a text of a template, and compiles it if it is a path.
+func (r *reader) slot(t *Template, n yamlfile.Node) string {
+	text := r.text(n)
+	if value.IsPath(text) && t.Paths[text] == nil {
+		path, err := value.ParsePath(text)
+		if err != nil {
+			n.Fail(err.Error(), "")
+		}
+		t.Paths[text] = path
+	}
+	return text
+}
+
+func (r *reader) fields(t *Template, n yamlfile.Node) (fields []Field) {
+	for _, field := range n.List() {
+		field.Keys(fieldKeys...)
+		fields = append(fields, Field{
+			Label: r.slot(t, field.Get("label")), Value: r.slot(t, field.Need("value")),
+			Format: Format(field.Get("format").Word(formats...)), Optional: field.Get("optional").Bool(false),
+		})
+	}
+	return fields
+}
+
+func (r *reader) forms(n yamlfile.Node) map[string]*Form {
+	forms := map[string]*Form{}
+	for name, member := range n.Entries() {
+		member = member.Named("form " + name).Keys(formKeys...)
+		form := &Form{Title: r.text(member.Get("title")), Submit: r.text(member.Get("submit"))}
+		seen := map[string]bool{}
+		for _, item := range member.Need("fields").List() {
+			field := r.formField(item.Named("a form's field").Keys(formFieldKeys...))
+			if seen[field.Name] {
+				item.Get("name").Fail(fmt.Sprintf("the form has a field %q already", field.Name), "")
+			}
+			seen[field.Name], form.Fields = true, append(form.Fields, field)
+		}
+		forms[name] = form
+	}
+	return forms
+}
+
+func (r *reader) formField(n yamlfile.Node) FormField {
+	field := FormField{
+		Name: r.text(n.Need("name")), Label: r.text(n.Get("label")), Pattern: r.text(n.Get("pattern")),
+		Required: n.Get("required").Bool(false), Sealed: n.Get("sealed").Bool(true),
+	}
+	if field.Pattern != "" {
+		if err := value.CheckPattern(field.Pattern); err != nil {
+			n.Get("pattern").Fail("the pattern is not a regular expression", err.Error())
+		}
+	}
+	return field
+}

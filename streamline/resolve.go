@@ -1,0 +1,157 @@
+package streamline
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/streamsim/streamsim/internal/yamlfile"
+)
+
+// Target is what a command line says of the server.
+type Target struct {
+	// File is -s, URL is --url, and Command is what follows "--".
+	File, URL string
+	Command   []string
+	// Headers and ClientID serve a server with a URL.
+	Headers  map[string]string
+	ClientID string
+}
+
+// ErrNotFound is Resolve's answer where nothing names a server.
+var ErrNotFound = errors.New("no server is named, and there is no streamline.yaml here or in a folder above; " +
+	"give --url URL, -- COMMAND or -s FILE, or write the file with: streamsim init --url URL")
+
+// Resolve returns the streamline that a command line means: the named file, else
+// the nearest streamline.yaml upward from the folder from or the working folder,
+// with the target's address in place of its one server's.
+func Resolve(t Target, from string) (*Streamline, error) {
+	if err := t.check(); err != nil {
+		return nil, err
+	}
+	path := t.File
+	if path == "" {
+		path = cmp.Or(Find(from), Find("."))
+	}
+	if path == "" {
+		return t.bare()
+	}
+	data, err := yamlfile.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	r, err := parse(path, data)
+	if err != nil {
+		return nil, err
+	}
+	servers := r.line.Servers
+	at := slices.IndexFunc(servers, t.isAt)
+	switch {
+	case at >= 0:
+	case len(servers) == 1:
+		if at = 0; t.hasAddress() {
+			t.move(&servers[0], &r.gaps[0])
+		}
+	case t.hasAddress() && t.File == "":
+		return t.bare()
+	case t.hasAddress() || len(t.Headers) > 0 || t.ClientID != "":
+		return nil, fmt.Errorf("%s has %d servers, so the command line cannot say which it means; change the server in the file", path, len(servers))
+	default:
+		return r.finish()
+	}
+	if _, err := r.finish(); err != nil {
+		return nil, err
+	}
+	return t.serve(r.line, &servers[at])
+}
+
+// Find returns the nearest streamline file in dir or a folder above, or "".
+func Find(dir string) string {
+	for dir = filepath.Clean(dir); ; dir = filepath.Join(dir, "..") {
+		for _, name := range []string{"streamline.yaml", "streamline.yml"} {
+			if info, err := os.Stat(filepath.Join(dir, name)); err == nil && !info.IsDir() {
+				return filepath.Join(dir, name)
+			}
+		}
+		if abs, err := filepath.Abs(dir); err != nil || abs == filepath.Dir(abs) {
+			return ""
+		}
+	}
+}
+
+func (t Target) check() error {
+	for name, text := range t.Headers {
+		if err := checkHeader(name, text); err != nil {
+			return err
+		}
+	}
+	switch {
+	case t.URL == "":
+		return nil
+	case len(t.Command) > 0:
+		return errors.New("give --url or -- COMMAND, not both")
+	default:
+		return checkURL(t.URL)
+	}
+}
+
+func (t Target) hasAddress() bool { return t.URL != "" || len(t.Command) > 0 }
+
+func (t Target) isAt(s Server) bool {
+	return t.hasAddress() && s.URL == t.URL && slices.Equal(s.Command, t.Command)
+}
+
+func (t Target) bare() (*Streamline, error) {
+	if !t.hasAddress() {
+		return nil, ErrNotFound
+	}
+	line := &Streamline{Servers: []Server{{Name: "server", URL: t.URL, Command: t.Command}}}
+	return t.serve(line, &line.Servers[0])
+}
+
+// move gives a server the target's address. A file that was only found nearby
+// must not hand its credentials to whatever the command line names.
+func (t Target) move(s *Server, g *gaps) {
+	if t.File == "" && (t.URL == "" || origin(t.URL) != origin(s.URL)) {
+		s.Headers, s.Env, s.OAuth, g.credentials = nil, nil, OAuth{}, nil
+		for i, person := range s.People {
+			s.People[i] = Person{Name: person.Name}
+		}
+	}
+	s.URL, s.Command, s.Dir, g.address = t.URL, t.Command, "", nil
+}
+
+func origin(address string) string {
+	u, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	port := cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme])
+	return u.Scheme + "://" + strings.ToLower(u.Hostname()) + ":" + port
+}
+
+// serve adds the target's headers and client to a server, and its secrets to the line.
+func (t Target) serve(line *Streamline, s *Server) (*Streamline, error) {
+	if s.URL == "" && (len(t.Headers) > 0 || t.ClientID != "") {
+		return nil, errors.New("--header and --client-id are for a server with a URL; a command takes its settings from the environment")
+	}
+	line.keep(append(secretsInURL(t.URL), secretsInCommand(t.Command)...)...)
+	for name, text := range t.Headers {
+		if s.Headers == nil {
+			s.Headers = map[string]string{}
+		}
+		maps.DeleteFunc(s.Headers, func(other, _ string) bool { return strings.EqualFold(name, other) })
+		s.Headers[name] = text
+		line.keep(secretsInPair(name, text)...)
+	}
+	if t.ClientID != "" && t.ClientID != s.OAuth.ClientID {
+		s.OAuth.ClientID, s.OAuth.ClientSecret = t.ClientID, ""
+	}
+	return line, nil
+}
