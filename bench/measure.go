@@ -1,0 +1,184 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// patience bounds one timed run.
+const patience = 2 * time.Minute
+
+// A timing is what the runs of one command took.
+type timing struct {
+	walls []time.Duration // sorted
+	peak  int64           // the most bytes resident in any run; 0 where the system does not say
+}
+
+func (t timing) median() time.Duration {
+	return (t.walls[(len(t.walls)-1)/2] + t.walls[len(t.walls)/2]) / 2
+}
+
+// A stage is a case's folder and the servers that run for it.
+type stage struct {
+	programs programs
+	dir      string
+	tally    string
+	urls     map[int]string // by the number of tools
+}
+
+// measure runs a case's commands in turn, round after round, so that a busy
+// moment hits them all. The first round warms the caches and is not counted.
+func measure(ctx context.Context, c benchCase, built programs, work string) (map[string]timing, error) {
+	dir, err := os.MkdirTemp(work, c.name)
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	s := stage{programs: built, dir: dir, tally: filepath.Join(dir, "tally"), urls: map[int]string{}}
+	if err := writeFixtures(dir, c.files); err != nil {
+		return nil, err
+	}
+	commands := slices.DeleteFunc(slices.Clone(c.commands), func(cmd command) bool { return built[cmd.program] == nil })
+	for _, cmd := range commands {
+		if s.urls[cmd.tools] == "" {
+			stop, err := s.serve(ctx, cmd.tools, c.takesFiles)
+			if err != nil {
+				return nil, err
+			}
+			defer stop()
+		}
+	}
+
+	timings := map[string]timing{}
+	for round := range c.rounds + 1 {
+		for _, cmd := range commands {
+			wall, peak, err := s.time(ctx, cmd)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", cmd.label, err)
+			}
+			if t := timings[cmd.label]; round > 0 {
+				at, _ := slices.BinarySearch(t.walls, wall)
+				timings[cmd.label] = timing{slices.Insert(t.walls, at, wall), max(t.peak, peak)}
+			}
+		}
+	}
+	return timings, nil
+}
+
+// serve starts the echo server, which also ends by itself if this process dies.
+func (s stage) serve(ctx context.Context, tools int, files bool) (stop func(), err error) {
+	server := exec.CommandContext(ctx, s.programs[echo][0], "-tally", s.tally, fmt.Sprint("-tools=", tools), fmt.Sprint("-files=", files))
+	server.Stderr = os.Stderr
+	stdin, err := server.StdinPipe()
+	if err != nil {
+		return nil, err
+	}
+	stdout, err := server.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	if err := server.Start(); err != nil {
+		return nil, err
+	}
+	stop = func() {
+		stdin.Close()
+		_ = server.Wait() // a server that failed has failed a timed run
+	}
+	url, err := bufio.NewReader(stdout).ReadString('\n')
+	if err != nil {
+		stop()
+		return nil, fmt.Errorf("the echo server did not start: %w", err)
+	}
+	s.urls[tools] = strings.TrimSpace(url)
+	return stop, nil
+}
+
+// time runs a command once, in a new folder beside the case's files, and checks
+// that it did its work. Output goes to a file: Linux counts this process's own
+// peak memory in its child's, so this one must stay small.
+func (s stage) time(ctx context.Context, cmd command) (wall time.Duration, peak int64, err error) {
+	home, err := os.MkdirTemp(s.dir, "run")
+	if err != nil {
+		return 0, 0, err
+	}
+	defer os.RemoveAll(home)
+	output, err := os.Create(filepath.Join(home, "output"))
+	if err != nil {
+		return 0, 0, err
+	}
+	defer output.Close()
+	if err := os.Truncate(s.tally, 0); err != nil {
+		return 0, 0, err
+	}
+
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	words := s.words(cmd)
+	process := exec.CommandContext(ctx, words[0], words[1:]...)
+	process.Dir, process.Stdout, process.Stderr = home, output, output
+	process.Env = append(os.Environ(), "HOME="+home, "USERPROFILE="+home, "STREAMSIM_HOME="+home, "MCP_INSPECTOR_SECRET_STORE=memory")
+	start := time.Now()
+	err = process.Run()
+	wall = time.Since(start)
+	if err == nil {
+		err = s.verify(cmd, output.Name())
+	}
+	if err != nil {
+		head, _ := io.ReadAll(io.NewSectionReader(output, 0, 2000)) // the error above matters more
+		return 0, 0, fmt.Errorf("%w\n%s", err, head)
+	}
+	return wall, peakMemory(process.ProcessState), nil
+}
+
+// words spells out a command: URL is its server's, and STDIO the command that
+// starts a new one.
+func (s stage) words(cmd command) []string {
+	words := slices.Clone(s.programs[cmd.program])
+	for word := range strings.FieldsSeq(cmd.args) {
+		switch word {
+		case "URL":
+			words = append(words, s.urls[cmd.tools])
+		case "STDIO":
+			words = append(words, s.programs[echo][0], "-stdio", "-tally", s.tally)
+		default:
+			words = append(words, word)
+		}
+	}
+	return words
+}
+
+func (s stage) verify(cmd command, output string) error {
+	tally, err := os.Stat(s.tally)
+	if err != nil {
+		return err
+	}
+	if tally.Size() != int64(cmd.calls) {
+		return fmt.Errorf("the server answered %d calls, not %d", tally.Size(), cmd.calls)
+	}
+	if cmd.prints == nil {
+		return nil
+	}
+	text, err := os.ReadFile(output)
+	if err != nil {
+		return err
+	}
+	return inOrder(string(text), cmd.prints)
+}
+
+func inOrder(text string, parts []string) error {
+	for _, part := range parts {
+		var found bool
+		if _, text, found = strings.Cut(text, part); !found {
+			return fmt.Errorf("the output lacks %q, or has it out of order", part)
+		}
+	}
+	return nil
+}

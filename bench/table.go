@@ -1,0 +1,66 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+const tableHead = "| Case | Command | Median | Range | Peak RSS | Against |\n|---|---|--:|--:|--:|---|\n"
+
+// tableRows leaves out the commands that were skipped, and the ratios to them.
+func tableRows(c benchCase, timings map[string]timing) string {
+	var rows strings.Builder
+	name := c.name
+	for _, cmd := range c.commands {
+		t, timed := timings[cmd.label]
+		if !timed {
+			continue
+		}
+		var notes []string
+		for _, r := range cmd.against {
+			if other, timed := timings[r.label]; timed {
+				notes = append(notes, r.describe(t.median(), other.median()))
+			}
+		}
+		peak := "n/a"
+		if t.peak > 0 {
+			peak = fmt.Sprintf("%.0f MiB", float64(t.peak)/mib)
+			if cmd.under > 0 {
+				peak += verdict(fmt.Sprint("under ", cmd.under/mib), t.peak < cmd.under)
+			}
+		}
+		fmt.Fprintf(&rows, "| %s | %s | %s ms | %s–%s | %s | %s |\n", name, cmd.label,
+			milliseconds(t.median()), milliseconds(t.walls[0]), milliseconds(t.walls[len(t.walls)-1]), peak, strings.Join(notes, "; "))
+		name = ""
+	}
+	return rows.String()
+}
+
+func (r ratio) describe(own, other time.Duration) string {
+	factor := float64(own) / float64(other)
+	words, bound, met := "×", "at most", factor <= r.target
+	if r.faster {
+		factor = float64(other) / float64(own)
+		words, bound, met = "× faster than", "at least", factor >= r.target
+	}
+	text := fmt.Sprintf("%.2f %s %s", factor, words, r.label)
+	if r.target == 0 {
+		return text
+	}
+	return text + verdict(fmt.Sprint(bound, " ", r.target), met)
+}
+
+func verdict(target string, met bool) string {
+	if met {
+		return " (" + target + ": met)"
+	}
+	return " (" + target + ": **missed**)"
+}
+
+func milliseconds(d time.Duration) string {
+	if d < 100*time.Millisecond {
+		return fmt.Sprintf("%.1f", d.Seconds()*1000)
+	}
+	return fmt.Sprintf("%.0f", d.Seconds()*1000)
+}
