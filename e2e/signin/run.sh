@@ -1,19 +1,10 @@
 #!/usr/bin/env bash
 # Tests sign-in against code that we did not write: the official MCP client
 # conformance suite, and oidc-provider's own pages. Needs Go and Node 22.
-set -euo pipefail
-
-[ $# -eq 1 ] || { echo "usage: $0 STREAMSIM_BINARY" >&2; exit 2; }
-streamsim=$(cd "$(dirname "$1")" && pwd)/$(basename "$1")
-here=$(cd "$(dirname "$0")" && pwd)
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-export STREAMSIM_HOME=$work/home
+# shellcheck source=../lib.sh
+. "$(dirname "$0")/../lib.sh"
 
 go build -C "$here" -o "$work/driver" ../../runtime/conformance
-cp "$here"/{package.json,*.mjs,*.yaml} "$work"
-cd "$work"
-npm install --silent --no-audit --no-fund --no-package-lock --ignore-scripts
 
 # conform REVISION COUNT: all COUNT scored scenarios must pass, with no warning.
 conform() {
