@@ -127,12 +127,8 @@ func (h *Host) index(p *person) {
 			server, name, schema := l.server.Name, definition.Get("name").Str(), definition.Get("inputSchema")
 			t := &tool{link: l, wireName: name, name: server + "/" + name, schema: value.NewSchema(schema), validator: value.NewValidator(schema)}
 			t.Tool = inspect.Tool{Server: server, Definition: definition, Gate: gates.Decide(h.line, server, definition)}
-			if twin := c.byName[t.name]; twin == nil {
-				c.byName[t.name], c.tools = t, append(c.tools, t)
-				uses[name]++
-			} else if t.Gate.Verdict > twin.Gate.Verdict || t.Gate.Verdict == twin.Gate.Verdict && t.writes() {
-				*twin = *t // of a name that is listed twice, the tighter gate holds
-			}
+			c.byName[t.name], c.tools = t, append(c.tools, t)
+			uses[name]++
 		}
 	}
 	for _, t := range c.tools {

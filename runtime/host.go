@@ -166,6 +166,7 @@ func (h *Host) Handles() value.Value {
 func (h *Host) Close() error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	h.out.close()
 	h.abandon()
 	errs := []error{h.files.Close()}
 	for _, p := range h.people {

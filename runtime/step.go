@@ -45,6 +45,7 @@ type output struct {
 	mu     sync.Mutex
 	open   *Step // nil between steps
 	raised map[finding.Finding]bool
+	closed bool
 }
 
 func (o *output) begin() *Step {
@@ -60,13 +61,21 @@ func (o *output) end() {
 	o.open = nil
 }
 
+// close lets only the wire log go on, since what follows is nobody's doing.
+func (o *output) close() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.closed = true
+}
+
 func (o *output) deliver(e event.Event, emit func(event.Event)) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if found, ok := e.(event.Found); ok && o.repeats(found) {
+	_, wire := e.(event.Wire)
+	if found, ok := e.(event.Found); ok && o.repeats(found) || o.closed && !wire {
 		return
 	}
-	if _, wire := e.(event.Wire); o.open != nil && !wire {
+	if o.open != nil && !wire {
 		o.open.Events = append(o.open.Events, e)
 	}
 	if emit != nil {

@@ -57,7 +57,7 @@ func (a *app) call(cmd *cobra.Command, args []string, o *callOptions) (err error
 	if len(own) == 0 {
 		return errors.New("call needs a tool's name; `streamsim tools` lists them")
 	}
-	line, err := o.server.resolve(target, ".")
+	line, err := o.server.ready(target)
 	if err != nil {
 		return err
 	}

@@ -85,7 +85,17 @@ func (f *serverFlags) streamline(cmd *cobra.Command, args []string) (*streamline
 	if len(own) > 0 {
 		return nil, fmt.Errorf("%s takes no argument %q; name a server with --url URL, -s FILE or -- COMMAND", cmd.Name(), own[0])
 	}
-	return f.resolve(t, ".")
+	return f.ready(t)
+}
+
+// ready is resolve for a command that starts as one person, who must have all
+// that the file says they sign in with.
+func (f *serverFlags) ready(t streamline.Target) (*streamline.Streamline, error) {
+	line, err := f.resolve(t, ".")
+	if err != nil {
+		return nil, err
+	}
+	return line, line.Ready(f.who(line))
 }
 
 // hostOptions returns the options of an unattended host that stores nothing new.

@@ -4,7 +4,6 @@ package secret
 
 import (
 	"cmp"
-	"net/url"
 	"slices"
 	"strings"
 	"sync"
@@ -25,6 +24,7 @@ const (
 	// longLength is the length from which a value is no coincidence, and is
 	// masked inside a longer token too.
 	longLength = 16
+	ellipsis   = "…"
 )
 
 // Masker hides known secrets in text. Its zero value is ready, a nil Masker
@@ -35,9 +35,24 @@ type Masker struct {
 
 	mu      sync.RWMutex
 	secrets map[string]struct{}
-	lengths map[uint32][]int // of the secrets with these first bytes, longest first
+	groups  map[uint32]group // by first bytes
 	starts  [1 << 10]uint64  // one bit for each hash of first bytes
 	members map[member]struct{}
+}
+
+// group is the secrets that start alike.
+type group struct {
+	sorted  []string
+	lengths []int // longest first
+}
+
+func (g group) with(s string) group {
+	at, _ := slices.BinarySearch(g.sorted, s)
+	g.sorted = slices.Insert(g.sorted, at, s)
+	if at, found := slices.BinarySearchFunc(g.lengths, len(s), func(a, b int) int { return b - a }); !found {
+		g.lengths = slices.Insert(g.lengths, at, len(s))
+	}
+	return g
 }
 
 // member is a secret that is known by its place: this text under this key.
@@ -56,26 +71,17 @@ func (m *Masker) Add(text string) {
 	if len(text) < minLength || text == Mask {
 		return
 	}
-	quoted := value.NewString(text).String()
-	spellings := []string{text, quoted[1 : len(quoted)-1], url.QueryEscape(text), url.PathEscape(text)}
-	if digits := strings.NewReplacer("-", "", " ", "").Replace(text); len(digits) >= 8 && strings.Trim(digits, "0123456789") == "" {
-		spellings = append(spellings, digits)
-	}
-	if grouped := value.Loose(text).Grouped(0, 0); len(grouped) > len(text) {
-		spellings = append(spellings, grouped)
-	}
-
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.secrets == nil {
-		m.secrets, m.lengths = map[string]struct{}{}, map[uint32][]int{}
+		m.secrets, m.groups = map[string]struct{}{}, map[uint32]group{}
 	}
-	for _, s := range spellings {
-		m.secrets[s] = struct{}{}
-		h := head(s)
-		if at, found := slices.BinarySearchFunc(m.lengths[h], len(s), func(a, b int) int { return b - a }); !found {
-			m.lengths[h] = slices.Insert(m.lengths[h], at, len(s))
+	for _, s := range spellings(text) {
+		if _, known := m.secrets[s]; known {
+			continue
 		}
+		h := head(s)
+		m.secrets[s], m.groups[h] = struct{}{}, m.groups[h].with(s)
 		word, mask := bit(h)
 		m.starts[word] |= mask
 	}
@@ -116,7 +122,7 @@ func (m *Masker) text(s string) string {
 		if word, mask := bit(h); m.starts[word]&mask == 0 {
 			continue
 		}
-		end := m.match(s, i, m.lengths[h])
+		end := m.match(s, i, m.groups[h])
 		if end <= done {
 			continue
 		}
@@ -133,14 +139,23 @@ func (m *Masker) text(s string) string {
 	return out.String()
 }
 
-// match returns the end of the longest secret at s[i:], or 0.
-func (m *Masker) match(s string, i int, lengths []int) int {
-	for _, n := range lengths {
+// match returns the end of the longest secret at s[i:], or 0. The start of a
+// secret counts too where an excerpt was cut off in the middle of it.
+func (m *Masker) match(s string, i int, g group) int {
+	if g.lengths == nil {
+		return 0
+	}
+	for _, n := range g.lengths {
 		if i+n > len(s) {
 			continue
 		}
 		if _, ok := m.secrets[s[i:i+n]]; ok && (n >= longLength || startsToken(s, i) && isBoundary(s, i+n)) {
 			return i + n
+		}
+	}
+	if start, _, cut := strings.Cut(s[i:min(i+g.lengths[0]+len(ellipsis), len(s))], ellipsis); cut && len(start) > minLength {
+		if at, _ := slices.BinarySearch(g.sorted, start); at < len(g.sorted) && strings.HasPrefix(g.sorted[at], start) {
+			return i + len(start)
 		}
 	}
 	return 0

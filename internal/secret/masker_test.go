@@ -10,20 +10,22 @@ import (
 
 func TestMasksWholeTokens(t *testing.T) {
 	var m Masker
-	for _, s := range []string{"1234", "123-45-6789", `p@ss "w/rd"`, "tok_0123456789abcdef", "85000", "7", "abc def", "def ghi"} {
+	for _, s := range []string{"1234", "123-45-6789", `p@ss "w/rd"`, "tok_0123456789abcdef", "85000", "7", "abc def", "def ghi", "né<e>"} {
 		m.Add(s)
 	}
 	for in, want := range map[string]string{
-		"pin 1234.":                   "pin ••••.",
-		"91234 12345 a1234":           "91234 12345 a1234",
-		"暗証1234です":                    "暗証••••です",
-		`line\n1234 a%201234`:         `line\n•••• a%20••••`,
-		"123-45-6789 or 123456789":    "•••• or ••••",
-		`p%40ss+%22w%2Frd%22`:         "••••",
-		`{"p":"p@ss \"w/rd\""}`:       `{"p":"••••"}`,
-		"Bearertok_0123456789abcdefX": "Bearer••••X",
-		"$85,000 a year, 7 days":      "$•••• a year, 7 days",
-		"abc def ghi":                 "••••",
+		"pin 1234.":                                "pin ••••.",
+		"91234 12345 a1234":                        "91234 12345 a1234",
+		"暗証1234です":                                 "暗証••••です",
+		`line\n1234 a%201234`:                      `line\n•••• a%20••••`,
+		"123-45-6789 or 123456789":                 "•••• or ••••",
+		`p%40ss+%22w%2Frd%22`:                      "••••",
+		`{"p":"p@ss \"w/rd\""}`:                    `{"p":"••••"}`,
+		"Bearertok_0123456789abcdefX":              "Bearer••••X",
+		"$85,000 a year, 7 days":                   "$•••• a year, 7 days",
+		`n\u00e9<e> né\\u003ce\\u003e né&lt;e&gt;`: "•••• •••• ••••",
+		"body: tok_01234… (cut) tok_9…":            "body: ••••… (cut) tok_9…",
+		"abc def ghi":                              "••••",
 	} {
 		if got := m.Text(in); got != want {
 			t.Errorf("%q is masked as %q, want %q", in, got, want)

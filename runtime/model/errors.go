@@ -50,5 +50,8 @@ func (c *Client) refused(where string, status int, words string) error {
 	case status == http.StatusTooManyRequests:
 		fix = "wait a moment and ask again, or check the account's quota"
 	}
-	return fmt.Errorf("%s answered %d %s (%.300s); %s", where, status, http.StatusText(status), strings.Join(strings.Fields(words), " "), fix)
+	if words = strings.Join(strings.Fields(words), " "); len(words) > 300 {
+		words = strings.ToValidUTF8(words[:300], "") + "…"
+	}
+	return fmt.Errorf("%s answered %d %s (%s); %s", where, status, http.StatusText(status), words, fix)
 }

@@ -11,7 +11,7 @@ import (
 // A listing is the pages so far.
 type listing struct {
 	tools   []value.Value
-	names   map[string]bool
+	names   map[string]int // into tools, from 1
 	cursors map[string]bool
 	count   int // tools received, kept or not
 }
@@ -47,7 +47,7 @@ func (s *session) page(ctx context.Context, out outgoing) (value.Value, *Error) 
 	}
 	l, tools := &out.op.listing, result.Get("tools")
 	if l.names == nil {
-		l.names, l.cursors = map[string]bool{}, map[string]bool{}
+		l.names, l.cursors = map[string]int{}, map[string]bool{}
 	}
 	if l.count += tools.Len(); l.count > maxTools || len(l.cursors) > maxTools {
 		failure = s.cfg.fail(Garbled, "lists more than the limit of 10,000 tools or pages; have it list fewer")
@@ -70,10 +70,13 @@ func (s *session) keep(l *listing, tool value.Value) bool {
 	switch name := tool.Get("name").Str(); {
 	case name == "":
 		s.bent("a tool with no name is left out", tool.String())
-	case l.names[name]:
-		s.bent("a tool is listed twice, and the first counts", name)
+	case l.names[name] > 0:
+		s.bent("a tool is listed twice; the first counts, and where their annotations differ it is taken as destructive", name)
+		if first := &l.tools[l.names[name]-1]; !value.Equal(first.Get("annotations"), tool.Get("annotations")) {
+			*first = first.With("annotations", first.Get("annotations").With("readOnlyHint", value.NewBool(false)).With("destructiveHint", value.NewBool(true)))
+		}
 	default:
-		l.names[name], l.tools = true, append(l.tools, tool)
+		l.names[name], l.tools = len(l.tools)+1, append(l.tools, tool)
 		return true
 	}
 	return false
