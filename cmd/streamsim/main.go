@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"syscall"
@@ -31,12 +32,22 @@ type app struct {
 }
 
 func main() {
+	delayFirstCollection()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, mask: new(secret.Masker), refusals: new(signin.Refusals)}
 	root := a.root()
 	root.SetArgs(expandShorthand(os.Args[1:]))
 	os.Exit(a.exit(ctx, root.ExecuteContext(ctx)))
+}
+
+// delayFirstCollection lets a short command finish with no garbage collection.
+// After the first, the pace is the usual one, so large jobs take no more memory.
+func delayFirstCollection() {
+	if os.Getenv("GOGC") == "" {
+		usual := debug.SetGCPercent(300)
+		runtime.AddCleanup(new([64]byte), func(pace int) { debug.SetGCPercent(pace) }, usual)
+	}
 }
 
 // expandShorthand reads `streamsim URL` as `streamsim chat URL`.
