@@ -210,7 +210,7 @@ func (r *reader) text(n yamlfile.Node) string {
 	case nil:
 	case unsetError:
 		if r.unset == nil {
-			r.unset = r.file.Quote(n.Pos(), err.Error(), "export it, then try again", nil)
+			r.unset = r.file.Quote(n.Pos(), err.Error(), "export it, then try again")
 		}
 	default:
 		n.Fail(err.Error(), "")

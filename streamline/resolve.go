@@ -40,7 +40,7 @@ func Resolve(t Target, from string) (*Streamline, error) {
 		path = cmp.Or(Find(from), Find("."))
 	}
 	if path == "" {
-		return t.bare()
+		return t.Bare()
 	}
 	data, err := yamlfile.Read(path)
 	if err != nil {
@@ -59,7 +59,7 @@ func Resolve(t Target, from string) (*Streamline, error) {
 			t.move(&servers[0], &r.gaps[0])
 		}
 	case t.hasAddress() && t.File == "":
-		return t.bare()
+		return t.Bare()
 	case t.hasAddress() || len(t.Headers) > 0 || t.ClientID != "":
 		return nil, fmt.Errorf("%s has %d servers, so the command line cannot say which it means; change the server in the file", path, len(servers))
 	default:
@@ -107,7 +107,11 @@ func (t Target) isAt(s Server) bool {
 	return t.hasAddress() && s.URL == t.URL && slices.Equal(s.Command, t.Command)
 }
 
-func (t Target) bare() (*Streamline, error) {
+// Bare returns the streamline of the target's address alone, with no file.
+func (t Target) Bare() (*Streamline, error) {
+	if err := t.check(); err != nil {
+		return nil, err
+	}
 	if !t.hasAddress() {
 		return nil, ErrNotFound
 	}

@@ -125,7 +125,7 @@ func (r *reader) person(name string, n yamlfile.Node, remote bool) Person {
 		p.Token = strings.TrimPrefix(strings.TrimSpace(r.text(token)), "Bearer ")
 		r.keep(p.Token)
 		if r.unset == nil && token.Given() && p.Token == "" { // as CI gives a secret that it lacks
-			r.unset = r.file.Quote(token.Pos(), "the token of "+name+" is empty", "give it a value, then try again", nil)
+			r.unset = r.file.Quote(token.Pos(), "the token of "+name+" is empty", "give it a value, then try again")
 		}
 	})
 	if unset != nil {

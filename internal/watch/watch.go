@@ -1,4 +1,4 @@
-// Package watch owns noticing that a file was saved.
+// Package watch owns noticing that a file was saved, or a server restarted.
 package watch
 
 import (
@@ -14,19 +14,28 @@ import (
 const quiet = 80 * time.Millisecond
 
 // File calls saved, on a goroutine of its own, after each save of a file, until
-// ctx ends. It watches the folder, because editors save by renaming.
+// ctx ends.
 func File(ctx context.Context, path string, saved func()) error {
 	target, err := filepath.EvalSymlinks(path)
 	if err != nil {
 		return fmt.Errorf("cannot watch %s: %w", path, err)
 	}
+	isTarget := func(name string) bool { return filepath.Base(name) == filepath.Base(target) }
+	return Folders(ctx, []string{filepath.Dir(target)}, isTarget, saved)
+}
+
+// Folders is File for every file in the folders that matters. It is folders
+// that are watched, because editors save by renaming.
+func Folders(ctx context.Context, dirs []string, matters func(path string) bool, saved func()) error {
 	watcher, err := fsnotify.NewWatcher()
 	if err != nil {
-		return fmt.Errorf("cannot watch %s: %w", path, err)
+		return fmt.Errorf("cannot watch files: %w", err)
 	}
-	if err := watcher.Add(filepath.Dir(target)); err != nil {
-		watcher.Close()
-		return fmt.Errorf("cannot watch %s: %w", path, err)
+	for _, dir := range dirs {
+		if err := watcher.Add(dir); err != nil {
+			watcher.Close()
+			return fmt.Errorf("cannot watch %s: %w", dir, err)
+		}
 	}
 	go func() {
 		defer watcher.Close()
@@ -34,7 +43,7 @@ func File(ctx context.Context, path string, saved func()) error {
 		for {
 			select {
 			case e := <-watcher.Events:
-				if filepath.Base(e.Name) == filepath.Base(target) && e.Has(fsnotify.Write|fsnotify.Create) {
+				if e.Has(fsnotify.Write|fsnotify.Create) && matters(e.Name) {
 					rested = time.After(quiet)
 				}
 			case <-watcher.Errors: // events were lost, and the save may be among them

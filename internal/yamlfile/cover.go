@@ -127,14 +127,14 @@ var (
 
 // cover returns the last line with its secrets covered, and where the column
 // has moved to, in bytes.
-func cover(lines []string, column int, misplaced bool) (string, int) {
+func cover(lines []string, ft fault) (string, int) {
 	line := lines[len(lines)-1]
 	runes := []rune(line)
-	offset := len(string(runes[:min(max(column-1, 0), len(runes))]))
+	offset := len(string(runes[:min(max(ft.at.Column-1, 0), len(runes))]))
 	line = string(runes)
 
-	hidden, block := isUnderCover(lines, misplaced)
-	tokens, _ := scan(line, hidden)
+	hidden, block := isUnderCover(lines, ft.misplaced)
+	tokens, _ := scan(line, hidden || ft.sealed)
 	if block {
 		tokens = []token{{start: indent(line), end: len(line), hidden: true}}
 	}

@@ -39,22 +39,32 @@ func (e *Error) Error() string {
 }
 
 // Quote returns an error that points into the file, without recording it. It
-// hides the masker's secrets as well as the file's own, and is safe for
+// hides the maskers' secrets as well as the file's own, and is safe for
 // concurrent use.
-func (f *File) Quote(at Pos, message, hint string, masker *secret.Masker) *Error {
-	return f.quote(fault{at: at, message: message, hint: hint}, masker)
+func (f *File) Quote(at Pos, message, hint string, maskers ...*secret.Masker) *Error {
+	return f.quote(fault{at: at, message: message, hint: hint}, maskers)
+}
+
+// QuoteSealed is Quote for a line none of whose values may be shown.
+func (f *File) QuoteSealed(at Pos, message, hint string, maskers ...*secret.Masker) *Error {
+	return f.quote(fault{at: at, message: message, hint: hint, sealed: true}, maskers)
 }
 
 // A long line is cut to this many cells on each side of the caret.
 const margin = 80
 
-func (f *File) quote(ft fault, masker *secret.Masker) *Error {
-	mask := func(s string) string { return strings.Map(printable, f.Masker.Text(masker.Text(s))) }
+func (f *File) quote(ft fault, maskers []*secret.Masker) *Error {
+	mask := func(s string) string {
+		for _, masker := range maskers {
+			s = masker.Text(s)
+		}
+		return strings.Map(printable, f.Masker.Text(s))
+	}
 	lines := f.linesTo(ft.at.Line)
 	if len(lines) < ft.at.Line { // the end of the file
 		ft.at = Pos{len(lines), len([]rune(lines[len(lines)-1])) + 1}
 	}
-	line, offset := cover(lines, ft.at.Column, ft.misplaced)
+	line, offset := cover(lines, ft)
 	source := mask(line)
 	caret := min(ansi.StringWidth(mask(line[:offset])), ansi.StringWidth(source))
 	if ansi.StringWidth(source) > 2*margin {

@@ -46,6 +46,8 @@ type fault struct {
 	message, hint string
 	// misplaced says that the line may belong under the one above it.
 	misplaced bool
+	// sealed hides every value in the line.
+	sealed bool
 }
 
 // Read returns a file's bytes, and stops reading just past MaxSize.

@@ -75,7 +75,7 @@ func (n Node) Entries() iter.Seq2[string, Node] {
 func (n Node) Keys(valid ...string) Node {
 	for key, member := range n.Entries() {
 		if !slices.Contains(valid, key) && !strings.HasPrefix(key, "x-") {
-			n.file.fail(fault{member.key, fmt.Sprintf("unknown key %q in %s", key, n.name), Suggest(key, valid), true})
+			n.file.fail(fault{at: member.key, message: fmt.Sprintf("unknown key %q in %s", key, n.name), hint: Suggest(key, valid), misplaced: true})
 		}
 	}
 	return n

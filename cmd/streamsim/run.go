@@ -1,0 +1,108 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/streamsim/streamsim/replay"
+	"github.com/streamsim/streamsim/replay/htmlreport"
+)
+
+func init() { commands = append(commands, (*app).runCommand) }
+
+type runOptions struct {
+	server                       serverFlags
+	flows                        flowFlags
+	junit, html                  string
+	jobs                         int
+	json, verbose, strict, watch bool
+}
+
+func (a *app) runCommand() *cobra.Command {
+	var o runOptions
+	cmd := &cobra.Command{
+		Use:   "run FLOW|DIR… [-- COMMAND…]",
+		Short: "Replay flows, and check what they expect",
+		Long: "Replay flows against the server, each up to its first failure. Every file is checked before anything is sent.\n" +
+			"Exit codes: 0 all held, 1 a flow failed, 2 a bad file, 3 no server or no sign-in, 130 interrupted.",
+		Example: `  streamsim run flows
+  streamsim run flows/checkout.yaml -v --watch
+  streamsim run flows --jobs 8 --junit report.xml --url http://localhost:9000/mcp`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			target, paths, err := o.server.target(cmd, args)
+			switch {
+			case err != nil:
+				return err
+			case len(paths) == 0:
+				return errors.New("name a flow or a folder of flows, as in `streamsim run flows`")
+			case o.jobs < 1:
+				return errors.New("--jobs must be 1 or more")
+			case o.watch:
+				return a.watchFlows(cmd.Context(), &o, target, paths)
+			}
+			flows, err := o.flows.load(&o.server, target, paths)
+			if err != nil {
+				return err
+			}
+			return a.runFlows(cmd.Context(), &o, flows)
+		},
+	}
+	o.server.add(cmd)
+	o.flows.add(cmd)
+	flags := cmd.Flags()
+	flags.BoolVarP(&o.verbose, "verbose", "v", false, "show each flow's whole transcript")
+	flags.BoolVar(&o.json, "json", false, "print JSON Lines: each step, each flow, each finding, then the totals")
+	flags.StringVar(&o.junit, "junit", "", "write a JUnit report to `FILE`")
+	flags.StringVar(&o.html, "html", "", "write an HTML report to `FILE`")
+	flags.IntVar(&o.jobs, "jobs", 1, "play `N` flows at once; the output keeps its order")
+	flags.BoolVar(&o.strict, "strict", false, "fail on any finding that the streamline does not allow")
+	flags.BoolVar(&o.watch, "watch", false, "run again when a flow or the streamline is saved, or the server restarts")
+	return cmd
+}
+
+// runFlows plays flows once, and finishes every report, also after an interrupt.
+func (a *app) runFlows(ctx context.Context, o *runOptions, flows []*replay.Flow) error {
+	reports := []reportFile{{"--junit", o.junit, replay.WriteJUnit}, {"--html", o.html, htmlreport.Write}}
+	for _, report := range reports {
+		if err := report.prepare(); err != nil {
+			return err
+		}
+	}
+	host, finish, err := a.hostOptions(&o.server)
+	if err != nil {
+		return err
+	}
+	host.Model = o.flows.model
+	options := replay.Options{Host: host, Jobs: o.jobs, Strict: o.strict, Detail: o.verbose || o.html != ""}
+
+	var results []*replay.Result
+	if o.json {
+		report := replay.NewJSON(a.stdout, o.verbose)
+		results = a.playFlows(ctx, flows, options, report.Flow)
+		err = report.Summary(replay.Summarize(results))
+	} else {
+		report := replay.NewTerminal(a.stdout, o.verbose)
+		results = a.playFlows(ctx, flows, options, report.Flow)
+		report.Summary(replay.Summarize(results))
+	}
+	for _, report := range reports {
+		err = errors.Join(err, report.finish(results))
+	}
+	return exitWith(exitCodeOf(replay.Summarize(results)), errors.Join(err, finish()))
+}
+
+// playFlows hands each result to done, in order, under a progress line where
+// there is a terminal to show one.
+func (a *app) playFlows(ctx context.Context, flows []*replay.Flow, options replay.Options, done func(*replay.Result)) []*replay.Result {
+	options.Done = done
+	if isTerminal(a.stderr) && os.Getenv("TERM") != "dumb" {
+		progress := replay.NewProgress(a.stderr, flows)
+		defer progress.Stop()
+		options.Stepped = progress.Stepped
+		options.Done = func(r *replay.Result) { progress.Done(func() { done(r) }) }
+	}
+	return replay.Run(ctx, flows, options)
+}

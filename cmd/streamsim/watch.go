@@ -1,0 +1,144 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/streamsim/streamsim/internal/draw"
+	"github.com/streamsim/streamsim/internal/watch"
+	"github.com/streamsim/streamsim/internal/yamlfile"
+	"github.com/streamsim/streamsim/replay"
+	"github.com/streamsim/streamsim/runtime/signin"
+	"github.com/streamsim/streamsim/streamline"
+)
+
+// watchFlows runs the flows again after each change, until it is interrupted.
+func (a *app) watchFlows(ctx context.Context, o *runOptions, target streamline.Target, paths []string) error {
+	w := watched{files: map[string]bool{}, folders: map[string]bool{}}
+	for ctx.Err() == nil {
+		for _, path := range paths {
+			if err := w.addTree(path); err != nil && len(w.files)+len(w.folders) == 0 {
+				return err
+			}
+		}
+		if err := a.watchOnce(ctx, o, target, paths, w); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *app) watchOnce(ctx context.Context, o *runOptions, target streamline.Target, paths []string, w watched) error {
+	round, changed := context.WithCancel(ctx)
+	defer changed()
+	flows, err := o.flows.load(&o.server, target, paths)
+	w.addFlows(flows, err)
+	if err := w.start(round, changed); err != nil {
+		return err
+	}
+	if err == nil {
+		a.refusals = new(signin.Refusals) // the save may have corrected a password
+		err = a.runFlows(ctx, o, flows)
+	}
+	if a.exit(ctx, err) == exitInterrupted {
+		return nil
+	}
+
+	// A command's own files are watched only now, since the run may write to them.
+	programs := watched{files: map[string]bool{}}
+	probed := map[string]bool{"": true}
+	for _, flow := range flows {
+		for _, server := range flow.Line.Servers {
+			if !probed[server.URL] {
+				probed[server.URL] = true
+				watch.Restart(round, server.URL, changed)
+			}
+			programs.addCommand(server)
+		}
+	}
+	if err := programs.start(round, changed); err != nil {
+		return err
+	}
+	draw.NewPrinter(a.stderr).Print(nil, draw.Muted.Line("Watching for a save or a restart of the server. Ctrl-C stops."), nil)
+	<-round.Done()
+	return nil
+}
+
+// watched is a set of files, and of folders in which any YAML file counts. Their
+// paths are absolute, with links followed.
+type watched struct{ files, folders map[string]bool }
+
+func addExisting(set map[string]bool, path string) {
+	if target, err := filepath.EvalSymlinks(path); err == nil && path != "" {
+		if target, err = filepath.Abs(target); err == nil {
+			set[target] = true
+		}
+	}
+}
+
+func (w watched) addTree(root string) error {
+	info, err := os.Stat(root)
+	if err != nil {
+		return errors.New("there is no flow or folder " + root)
+	}
+	if !info.IsDir() {
+		addExisting(w.files, root)
+		return nil
+	}
+	return fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || !entry.IsDir():
+			return err
+		case path != "." && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"):
+			return fs.SkipDir
+		default:
+			addExisting(w.folders, filepath.Join(root, path))
+			return nil
+		}
+	})
+}
+
+// addFlows adds the files that flows read, and those that kept one from being read.
+func (w watched) addFlows(flows []*replay.Flow, err error) {
+	for _, flow := range flows {
+		for _, path := range append([]string{flow.Line.Path}, flow.Files...) {
+			addExisting(w.files, path)
+		}
+	}
+	if fault, ok := errors.AsType[*yamlfile.Error](err); ok {
+		addExisting(w.files, fault.Path)
+	}
+}
+
+func (w watched) addCommand(server streamline.Server) {
+	for _, path := range server.Command {
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(server.Dir, path)
+		}
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+			addExisting(w.files, path)
+		}
+	}
+}
+
+func (w watched) start(ctx context.Context, changed func()) error {
+	files, folders := maps.Clone(w.files), maps.Clone(w.folders) // the next round adds to w
+	dirs := slices.Collect(maps.Keys(folders))
+	for path := range files {
+		dirs = append(dirs, filepath.Dir(path))
+	}
+	slices.Sort(dirs)
+	dirs = slices.DeleteFunc(slices.Compact(dirs), func(dir string) bool {
+		_, err := os.Stat(dir)
+		return err != nil
+	})
+	return watch.Folders(ctx, dirs, func(path string) bool {
+		return files[path] || folders[filepath.Dir(path)] && replay.IsYAML(path) && !strings.HasPrefix(filepath.Base(path), ".")
+	}, changed)
+}

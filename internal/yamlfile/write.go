@@ -1,0 +1,44 @@
+package yamlfile
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/streamsim/streamsim/internal/value"
+)
+
+// Inline writes a value as YAML on one line, so that Node.Value reads the same
+// value back. Text has quotes only where it needs them.
+func Inline(v value.Value) string {
+	var parts []string
+	switch v.Kind() {
+	case value.Array:
+		for _, item := range v.Items() {
+			parts = append(parts, Inline(item))
+		}
+		return "[" + strings.Join(parts, ", ") + "]"
+	case value.Object:
+		for key, member := range v.Members() {
+			parts = append(parts, Inline(value.NewString(key))+": "+Inline(member))
+		}
+		return "{" + strings.Join(parts, ", ") + "}"
+	case value.String:
+		if needsQuotes(v.Text()) {
+			return strings.ReplaceAll(strconv.Quote(v.Text()), "\ufffd", `\ufffd`)
+		}
+	default:
+	}
+	return v.Text()
+}
+
+func needsQuotes(text string) bool {
+	for i, r := range text {
+		if !unicode.IsLetter(r) && !strings.ContainsRune("$_./", r) && (i == 0 || !unicode.IsDigit(r) && !strings.ContainsRune(" -'!()", r)) {
+			return true
+		}
+	}
+	return text == "" || strings.HasSuffix(text, " ") || strings.HasPrefix(text, "...") ||
+		slices.Contains([]string{"true", "false", "null", "yes", "no", "on", "off"}, strings.ToLower(text))
+}

@@ -1,0 +1,135 @@
+package replay
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/streamsim/streamsim/internal/action"
+	"github.com/streamsim/streamsim/internal/draw"
+	"github.com/streamsim/streamsim/internal/event"
+	"github.com/streamsim/streamsim/internal/secret"
+	"github.com/streamsim/streamsim/internal/value"
+	"github.com/streamsim/streamsim/internal/yamlfile"
+)
+
+// draft is a step of a recording. A later step may still add to its saves.
+type draft struct{ lines, saves []value.Member }
+
+func (d *draft) set(key string, v value.Value) {
+	d.lines = append(d.lines, value.Member{Key: key, Value: v})
+}
+
+// compose returns the text of the flow, and the environment variables in it.
+func (r *Recorder) compose(path string, entries []*entry) (string, []string) {
+	n := &namer{mask: r.mask, origins: map[string]*origin{}, taken: map[string]bool{}}
+	var drafts []*draft
+	if first := entries[0]; first.person != r.first {
+		drafts = append(drafts, &draft{lines: []value.Member{{Key: "as", Value: literal(first.person)}}})
+	}
+	for _, en := range entries {
+		d := new(draft)
+		n.handles = en.handles
+		n.write(d, en, filepath.Dir(path))
+		d.set("expect", en.expectations())
+		n.learn(d, "$", "", en.data)
+		drafts = append(drafts, d)
+	}
+
+	var text strings.Builder
+	if n.variables != nil {
+		text.WriteString("# Secrets are not recorded. Set these before you run the flow:\n#   " + strings.Join(n.variables, "\n#   ") + "\n")
+	}
+	name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+	fmt.Fprintf(&text, "name: %s\nsteps:\n", yamlfile.Inline(value.NewString(name)))
+	for _, d := range drafts {
+		d.set("save", value.NewObject(d.saves...))
+		indent := "  - "
+		for _, line := range d.lines {
+			if line.Value.IsScalar() || line.Value.Len() > 0 || line.Key == "fill" {
+				fmt.Fprintf(&text, "%s%s: %s\n", indent, line.Key, yamlfile.Inline(line.Value))
+				indent = "    "
+			}
+		}
+	}
+	return text.String(), n.variables
+}
+
+// literal returns text that a flow takes as it stands.
+func literal(text string) value.Value { return value.NewString(escape(text)) }
+
+func escape(text string) string { return strings.ReplaceAll(text, "${", "$${") }
+
+func (n *namer) write(d *draft, en *entry, dir string) {
+	yes := value.NewBool(true)
+	switch a := en.action.(type) {
+	case action.Call:
+		d.set("call", literal(a.Tool))
+		if d.set("args", n.value(a.Tool, "", value.Schema{}.TypeLoose(a.Args))); a.Raw {
+			d.set("raw", yes)
+		}
+	case action.Say:
+		d.set("say", n.said(a.Text))
+	case action.Ask:
+		d.set("say", n.said(a.Text))
+	case action.Tap:
+		if d.set("tap", n.text(a.Label)); a.On != "" {
+			d.set("on", n.text(a.On))
+		}
+	case action.Fill:
+		values := value.NewSchema(en.form.Schema).TypeLoose(a.Values)
+		d.set("fill", n.value(cmp.Or(en.form.Form, en.form.Tool), "", cmp.Or(values, value.NewObject())))
+	case action.Attach:
+		name := n.unique(cmp.Or(strings.Join(secret.Words(strings.TrimSuffix(filepath.Base(a.Path), filepath.Ext(a.Path))), "_"), "file"))
+		n.origins[en.attachment] = &origin{name: name}
+		d.set("attach", literal(relative(dir, a.Path)))
+		d.set("id", value.NewString(name))
+	case action.Scan:
+		n.typed(a.Code)
+		d.set("scan", literal(a.Code))
+	case action.As:
+		d.set("as", literal(a.Person))
+	case action.NewChat:
+		d.set("newChat", yes)
+	case action.SignOut:
+		d.set("signOut", yes)
+	case action.Advance:
+		d.set("advance", literal(draw.Duration(a.By)))
+	case action.Resend:
+		d.set("resend", yes)
+	}
+}
+
+func relative(dir, path string) string {
+	from, _ := filepath.Abs(dir) // without a working folder, the path stays as it is
+	if abs, err := filepath.Abs(path); err == nil {
+		if path, err = filepath.Rel(from, abs); err != nil {
+			path = abs
+		}
+	}
+	return filepath.ToSlash(path)
+}
+
+func (en *entry) expectations() value.Value {
+	expect := new(draft)
+	if o := en.outcome; o.Result != event.OK {
+		if expect.set("result", literal(string(o.Result))); o.Code != "" && !strings.Contains(o.Code, secret.Mask) {
+			expect.set("code", literal(o.Code))
+		}
+	}
+	// How many cards of one template there are is the data's affair.
+	if cards := slices.Compact(slices.Clone(en.cards)); len(cards) == 1 {
+		expect.set("card", literal(cards[0]))
+	} else if cards != nil {
+		expect.set("card", list(en.cards).Map(func(_ string, _ int, v value.Value) value.Value { return literal(v.Text()) }))
+	}
+	if en.complete {
+		expect.set("complete", value.NewBool(true))
+	}
+	if en.findings != nil {
+		expect.set("findings", list(en.findings))
+	}
+	return value.NewObject(expect.lines...)
+}

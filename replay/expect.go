@@ -1,0 +1,253 @@
+package replay
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/streamsim/streamsim/internal/draw"
+	"github.com/streamsim/streamsim/internal/event"
+	"github.com/streamsim/streamsim/internal/finding"
+	"github.com/streamsim/streamsim/internal/secret"
+	"github.com/streamsim/streamsim/internal/value"
+	"github.com/streamsim/streamsim/internal/yamlfile"
+	"github.com/streamsim/streamsim/runtime"
+	"github.com/streamsim/streamsim/streamline"
+)
+
+// check is one expectation: a matcher on what a key looks at.
+type check struct {
+	key *expectKey
+	at  yamlfile.Pos
+	// of is a path for data and sent, and a name for handles, offered, notOffered
+	// and findings.
+	of      selector
+	matcher matcher
+}
+
+// view is what expectations look at: a step, and the chat now.
+type view struct {
+	*runtime.Step
+	host *runtime.Host
+}
+
+// expectKey is a key of expect.
+type expectKey struct {
+	name, noun string
+	subject    subject
+	// ofChat is set where the key needs no step before it.
+	ofChat bool
+	// look is nil for the keys that Session.check works out itself.
+	look func(view) value.Value
+}
+
+var expectTable = [...]expectKey{
+	{"result", "The result", oneWord, false, func(v view) value.Value { return value.NewString(string(v.Result)) }},
+	{"code", "The code", oneWord, false, func(v view) value.Value { return textOrNothing(v.Code) }},
+	{"data", "In the data,", anyJSON, false, func(v view) value.Value { return v.Data }},
+	{"sent", "In what was sent,", anyJSON, false, func(v view) value.Value { return v.Sent }},
+	{"handles", "The handle", anyJSON, true, func(v view) value.Value { return v.host.Handles() }},
+	{"card", "The list of cards", names, false, func(v view) value.Value { return list(templates(v.Events)) }},
+	{"suggestions", "The list of chips", names, true, func(v view) value.Value { return list(v.host.Chat().Chips) }},
+	{"called", "The list of tools called", names, false, func(v view) value.Value { return list(v.Called) }},
+	{"screen", "The screen", prose, false, func(v view) value.Value { return value.NewString(draw.Screen(v.Events)) }},
+	{"model", "What the model is given", prose, false, func(v view) value.Value {
+		return value.NewString(joined(v.Events, func(e event.Told) string { return e.Text }))
+	}},
+	{"notice", "The notice", prose, false, func(v view) value.Value {
+		return textOrNothing(joined(v.Events, func(e event.Noticed) string { return e.Text }))
+	}},
+	{"overview", "The overview", prose, true, func(v view) value.Value {
+		if card := v.host.Chat().Overview; card != nil {
+			return value.NewString(draw.CardText(*card))
+		}
+		return value.Value{}
+	}},
+	{"status", "The chat's status", oneWord, true, func(v view) value.Value { return value.NewString(string(v.host.Chat().Status)) }},
+	{"complete", "The chat is complete", anyJSON, true, func(v view) value.Value { return value.NewBool(v.host.Chat().Complete) }},
+	{"writes", "The count of writes", anyJSON, true, func(v view) value.Value { return value.NewInt(v.host.Chat().Writes) }},
+	{"offered", "is offered", oneWord, true, nil},
+	{"notOffered", "is not offered", oneWord, true, nil},
+	{"signIn", "The person is asked to sign in", anyJSON, false, func(v view) value.Value { return value.NewBool(v.SignedIn) }},
+	{"findings", "The step raises", oneWord, false, nil},
+}
+
+var expectKeys = sync.OnceValue(func() (keys []string) {
+	for _, key := range expectTable {
+		keys = append(keys, key.name)
+	}
+	return keys
+})
+
+// results gives each result in plain words.
+var results = [...]struct {
+	result event.Result
+	words  string
+}{
+	{event.OK, "It succeeds"},
+	{event.Business, "The server says no, calmly"},
+	{event.Forbidden, "The server refuses this person"},
+	{event.SignedOut, "The person is signed out"},
+	{event.Failed, "It fails"},
+	{event.Blocked, "The app sends nothing"},
+	{event.Cancelled, "It is cancelled"},
+	{event.Gate, "The app asks for confirmation"},
+	{event.Form, "A form opens"},
+	{event.Link, "A link is offered"},
+}
+
+var resultWords = sync.OnceValue(func() (words []string) {
+	for _, r := range results {
+		words = append(words, string(r.result))
+	}
+	return words
+})
+
+func textOrNothing(text string) value.Value {
+	if text == "" {
+		return value.Value{}
+	}
+	return value.NewString(text)
+}
+
+func list(texts []string) value.Value {
+	items := make([]value.Value, len(texts))
+	for i, text := range texts {
+		items[i] = value.NewString(text)
+	}
+	return value.NewArray(items...)
+}
+
+func templates(events []event.Event) (names []string) {
+	for _, e := range events {
+		if drew, ok := e.(event.Drew); ok && drew.Card.Template != "" {
+			names = append(names, drew.Card.Template)
+		} else if sealed, ok := e.(event.SealedView); ok && sealed.Template != "" {
+			names = append(names, sealed.Template)
+		}
+	}
+	return names
+}
+
+func joined[E event.Event](events []event.Event, text func(E) string) string {
+	var texts []string
+	for _, e := range events {
+		if e, ok := e.(E); ok {
+			texts = append(texts, text(e))
+		}
+	}
+	return strings.Join(texts, "\n")
+}
+
+func (r *reader) expect(s *step, n yamlfile.Node) {
+	for name, member := range n.Keys(expectKeys()...).Entries() {
+		at := slices.Index(expectKeys(), name)
+		if at < 0 {
+			continue
+		}
+		key, before := &expectTable[at], len(s.checks)
+		if r.acted == nil && !key.ofChat {
+			member.FailKey("there is no step before this one for "+name+" to look at", "")
+			return
+		}
+		if member.Exists() {
+			s.checks = r.checks(s.checks, key, member)
+		}
+		if len(s.checks) == before {
+			member.FailKey(name+" has nothing to check", "give it a value, or remove it")
+		}
+	}
+	if n.Given() && s.checks == nil {
+		n.FailKey("expect has nothing to check", "indent its keys under it, or remove it")
+	}
+	// The outcome goes first: when it is wrong, it is why the rest is.
+	slices.SortStableFunc(s.checks, func(a, b check) int { return b.rank() - a.rank() })
+}
+
+func (c check) rank() int { return slices.Index([]string{"code", "result"}, c.key.name) }
+
+func (r *reader) checks(checks []check, key *expectKey, n yamlfile.Node) []check {
+	c := check{key: key, at: n.KeyPos()}
+	equals := func(v value.Value) matcher { return matcher{{op: "equals", want: v}} }
+	switch key.name {
+	case "data", "sent", "handles":
+		for text, member := range n.Entries() {
+			if c.at, c.of = member.KeyPos(), (selector{text: text}); key.name != "handles" {
+				c.of = r.selector(text, c.at)
+			}
+			c.matcher = r.matcher(member, anyJSON)
+			checks = append(checks, c)
+		}
+		return checks
+	case "offered", "notOffered":
+		for _, item := range n.OneOrMore() {
+			checks = append(checks, check{key: key, at: item.Pos(), of: selector{text: r.text(item)}})
+		}
+		return checks
+	case "findings":
+		for _, item := range n.OneOrMore() {
+			id := streamline.FindingID(item)
+			r.acted.excuses.findings = append(r.acted.excuses.findings, id)
+			checks = append(checks, check{key: key, at: item.Pos(), of: selector{text: string(id)}})
+		}
+		if len(n.OneOrMore()) > 0 {
+			return checks
+		}
+	case "result":
+		c.matcher, r.acted.excuses.outcome = equals(value.NewString(n.Word(resultWords()...))), true
+	case "code":
+		c.matcher = r.matcher(n, oneWord)
+		for _, t := range c.matcher {
+			// What a code is not says nothing of how the step ends.
+			r.acted.excuses.outcome = r.acted.excuses.outcome || t.op != "not" && (t.op != "exists" || t.want.IsTrue())
+			if t.op == "equals" {
+				r.acted.excuses.codes = append(r.acted.excuses.codes, t.want.Text())
+			}
+		}
+	case "status":
+		c.matcher = equals(value.NewString(n.Word(string(event.StatusOpen), string(event.StatusWaiting), string(event.StatusDone))))
+	case "complete", "signIn":
+		c.matcher = equals(value.NewBool(n.Bool(false)))
+	default:
+		c.matcher = r.matcher(n, key.subject)
+	}
+	return append(checks, c)
+}
+
+// words says what the check wants, for a tester who does not read flows.
+func (c check) words(mask *secret.Masker) string {
+	switch c.key.name {
+	case "result":
+		return results[slices.Index(resultWords(), c.matcher[0].want.Text())].words
+	case "complete", "signIn":
+		if c.matcher[0].want.IsFalse() {
+			return strings.Replace(c.key.noun, " is ", " is not ", 1)
+		}
+		return c.key.noun
+	case "offered", "notOffered":
+		return "The tool " + c.of.text + " " + c.key.noun
+	case "findings":
+		if c.of.text == "" {
+			return c.key.noun + " no finding"
+		}
+		entry, _ := finding.Lookup(finding.ID(c.of.text))
+		return c.key.noun + " the " + string(entry.Level) + " " + c.of.text
+	default:
+		wants := c.matcher.words(false, shower(mask, secret.LooksSecret(c.of.text)))
+		return strings.TrimSpace(c.key.noun+" "+mask.Text(c.of.text)) + " " + wants
+	}
+}
+
+// shower returns the function that writes a value into a message.
+func shower(mask *secret.Masker, sealed bool) func(value.Value) string {
+	return func(v value.Value) string {
+		switch {
+		case !v.Exists():
+			return "nothing"
+		case sealed:
+			return secret.Mask
+		default:
+			return clip(mask.Value(v).String(), 400)
+		}
+	}
+}

@@ -1,0 +1,295 @@
+package replay
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/streamsim/streamsim/internal/value"
+	"github.com/streamsim/streamsim/internal/yamlfile"
+)
+
+var operators = []string{"equals", "contains", "matches", "not", "exists", "gt", "lt", "length"}
+
+// matcher is a list of tests, which must all hold.
+type matcher []test
+
+type test struct {
+	op      string
+	want    value.Value
+	pattern *regexp.Regexp // of matches, unless it holds references
+	inner   matcher        // of not and length
+}
+
+// subject says what a matcher looks at, and so what a bare value means.
+type subject uint8
+
+const (
+	anyJSON subject = iota // is equal
+	oneWord                // is this text
+	prose                  // contains this text, or each of a list
+	names                  // holds this name, or is this list
+)
+
+func (r *reader) matcher(n yamlfile.Node, of subject) matcher {
+	if !n.IsMap() || of == anyJSON && !hasOperator(n) {
+		return r.bare(n, of)
+	}
+	var m matcher
+	for op, operand := range n.Named("a matcher").Keys(operators...).Entries() {
+		t := test{op: op}
+		switch op {
+		case "not":
+			t.inner = r.matcher(operand, of)
+		case "length":
+			t.inner = r.matcher(operand, anyJSON)
+		case "exists":
+			t.want = value.NewBool(n.Need(op).Bool(true))
+		case "gt", "lt":
+			if t.want = r.operand(operand, anyJSON); t.want.Kind() != value.Number && !strings.Contains(t.want.Str(), "${") {
+				operand.Fail(op+" takes a number", "")
+			}
+		case "matches":
+			t.want, t.pattern = r.pattern(operand)
+		default:
+			t.want = r.operand(operand, of)
+		}
+		m = append(m, t)
+	}
+	if m == nil {
+		n.Fail("the matcher is empty", yamlfile.Suggest("", operators))
+	}
+	return m
+}
+
+// hasOperator tells a matcher from an object to compare with. A near miss counts,
+// since under not a misspelt matcher would always pass.
+func hasOperator(n yamlfile.Node) bool {
+	for key := range n.Entries() {
+		if slices.Contains(operators, key) || slices.Contains([]string{"eq", "ne", "gte", "lte", "regex"}, key) ||
+			len(yamlfile.Nearest(key, operators)) > len("not") {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *reader) bare(n yamlfile.Node, of subject) matcher {
+	switch {
+	case of == prose:
+		var m matcher
+		for _, item := range n.OneOrMore() {
+			m = append(m, test{op: "contains", want: value.NewString(r.text(item))})
+		}
+		if m == nil || slices.ContainsFunc(m, func(t test) bool { return t.want.Text() == "" }) {
+			n.Fail("there is no text to look for", "for no text at all, write {length: 0}, or {exists: false} for a notice")
+		}
+		return m
+	case of == names && !n.IsList():
+		return matcher{{op: "contains", want: r.operand(n, of)}}
+	default:
+		return matcher{{op: "equals", want: r.operand(n, of)}}
+	}
+}
+
+// operand types a value by its looks, or as text where the subject is text.
+func (r *reader) operand(n yamlfile.Node, of subject) value.Value {
+	return r.value(n, func(v value.Value) value.Value {
+		if of != anyJSON || v.Kind() == value.String {
+			return value.NewString(v.Text())
+		}
+		return value.MustParse(v.Text())
+	})
+}
+
+func (r *reader) pattern(n yamlfile.Node) (value.Value, *regexp.Regexp) {
+	text := r.text(n)
+	if strings.Contains(text, "${") {
+		return value.NewString(text), nil
+	}
+	if r.patterns[text] == nil {
+		var err error
+		if r.patterns[text], err = regexp.Compile(text); err != nil {
+			n.Fail("matches takes a regular expression in RE2 syntax", strings.TrimPrefix(err.Error(), "error parsing regexp: "))
+		}
+	}
+	return value.NewString(text), r.patterns[text]
+}
+
+// bind fills in a matcher's references. In a pattern they stand for themselves.
+func (m matcher) bind(in scope) (_ matcher, err error) {
+	bound := slices.Clone(m)
+	for i := 0; i < len(bound) && err == nil; i++ {
+		switch t := &bound[i]; {
+		case t.inner != nil:
+			t.inner, err = t.inner.bind(in)
+		case t.op == "matches" && t.pattern == nil:
+			var text string
+			text, err = yamlfile.Expand(t.want.Text(), func(name string) (string, error) {
+				v, err := in(name)
+				return regexp.QuoteMeta(v.Text()), err
+			})
+			if err == nil {
+				t.want, _ = in.value(t.want) // as it is shown: escapes would hide a secret from the masker
+				if t.pattern, err = regexp.Compile(text); err != nil {
+					err = fmt.Errorf("%s is not a regular expression", t.want)
+				}
+			}
+		case t.op != "matches":
+			t.want, err = in.value(t.want)
+		}
+	}
+	return bound, err
+}
+
+// answer has a third value, so that not cannot pass on a test that does not apply.
+type answer uint8
+
+const (
+	no answer = iota
+	yes
+	unfit
+)
+
+func answerOf(holds, fits bool) answer {
+	switch {
+	case !fits:
+		return unfit
+	case holds:
+		return yes
+	default:
+		return no
+	}
+}
+
+// match returns the answer for got, and the first test that does not hold.
+func (m matcher) match(got value.Value) (answer, test) {
+	for _, t := range m {
+		if a := t.match(got); a != yes {
+			return a, t
+		}
+	}
+	return yes, test{}
+}
+
+func (t test) match(got value.Value) answer {
+	if t.op == "exists" || !got.Exists() {
+		return answerOf(got.Exists() == t.want.IsTrue(), t.op == "exists")
+	}
+	switch t.op {
+	case "equals":
+		return answerOf(same(t.want, got), true)
+	case "contains":
+		return answerOf(contains(got, t.want), got.Kind() >= value.String)
+	case "matches":
+		return answerOf(t.pattern.MatchString(got.Text()), got.Kind() == value.String || got.Kind() == value.Number)
+	case "gt", "lt":
+		order, fits := value.Compare(got, t.want)
+		return answerOf(order != 0 && order > 0 == (t.op == "gt"), fits)
+	case "length":
+		a, _ := t.inner.match(length(got))
+		return answerOf(a == yes, a != unfit && got.Kind() >= value.String)
+	default:
+		a, _ := t.inner.match(got)
+		return answerOf(a == no, a != unfit)
+	}
+}
+
+func length(v value.Value) value.Value {
+	return value.NewInt(v.Len() + utf8.RuneCountInString(v.Str()))
+}
+
+// same is value.Equal, for which a --var or a variable of the environment, which
+// has no type, is also the text that it spells.
+func same(want, got value.Value) bool {
+	switch {
+	case want.IsScalar():
+		return value.Equal(want, got) || want.IsLoose() && got.Kind() == value.String && want.Text() == got.Text()
+	case want.Kind() != got.Kind() || want.Len() != got.Len():
+		return false
+	case want.Kind() == value.Array:
+		return slices.EqualFunc(want.Items(), got.Items(), same)
+	default:
+		return hasMembers(got, want)
+	}
+}
+
+func hasMembers(got, want value.Value) bool {
+	for key, member := range want.Members() {
+		if !same(member, got.Get(key)) {
+			return false
+		}
+	}
+	return want.Kind() == value.Object && got.Kind() == value.Object
+}
+
+// contains looks for text in text, an item in a list, and members or a key in
+// an object. A list stands for each of its items.
+func contains(got, want value.Value) bool {
+	isWanted := func(item value.Value) bool { return same(want, item) || hasMembers(item, want) }
+	switch {
+	case slices.ContainsFunc(got.Items(), isWanted):
+		return true
+	case want.Kind() == value.Array:
+		return want.Len() > 0 && !slices.ContainsFunc(want.Items(), func(item value.Value) bool { return !contains(got, item) })
+	case got.Kind() == value.Object:
+		return hasMembers(got, want) || want.IsScalar() && got.Get(want.Text()).Exists()
+	default:
+		return want.Text() != "" && strings.Contains(got.Str(), want.Text())
+	}
+}
+
+// words says what the matcher wants, to follow the name of its subject.
+func (m matcher) words(negated bool, show func(value.Value) string) string {
+	phrases := make([]string, len(m))
+	for i, t := range m {
+		phrases[i] = t.words(negated, show)
+	}
+	if negated {
+		return strings.Join(phrases, " or ")
+	}
+	return strings.Join(phrases, " and ")
+}
+
+func (t test) words(negated bool, show func(value.Value) string) string {
+	pick := func(plain, opposite string) string {
+		if negated {
+			return opposite
+		}
+		return plain
+	}
+	switch t.op {
+	case "not":
+		return t.inner.words(!negated, show)
+	case "exists":
+		negated = negated == t.want.IsTrue()
+		return pick("is there", "is not there")
+	case "length":
+		return "has a length that " + t.inner.words(negated, show)
+	case "contains":
+		return pick("contains ", "does not contain ") + show(t.want)
+	case "matches":
+		return pick("matches ", "does not match ") + show(t.want)
+	default:
+		return pick("is ", "is not ") + map[string]string{"gt": "above ", "lt": "below "}[t.op] + show(t.want)
+	}
+}
+
+// complaint says how got fails the test. shown is got as it may be seen.
+func (t test) complaint(got value.Value, shown string, show func(value.Value) string) string {
+	want := "something that " + t.words(false, show)
+	switch {
+	case t.op == "equals":
+		want = show(t.want)
+		if got.Kind() == value.String && t.want.Kind() != value.String && t.want.Text() == got.Text() {
+			shown += ", which is text; if that is right, put quotes round the value"
+		}
+	case t.op == "exists" && t.want.IsFalse():
+		want = "nothing"
+	case t.op == "length" && got.Kind() >= value.String:
+		shown = "a length of " + length(got).Text() + " in " + shown
+	}
+	return "want " + want + ", got " + shown
+}
