@@ -45,6 +45,8 @@ func commands() []command {
 
 func (c command) usage() string { return strings.TrimSpace("/" + c.name + " " + c.takes) }
 
+func (c command) needsMore() bool { return c.takes != "" && c.takes[0] != '[' }
+
 // findCommand takes a command's name, or a start that only one name has.
 func findCommand(name string) (command, bool) {
 	found := slices.DeleteFunc(commands(), func(c command) bool { return !strings.HasPrefix(c.name, strings.ToLower(name)) })
@@ -71,7 +73,7 @@ func (m *model) interpret(line string) (tea.Cmd, error) {
 		return nil, fmt.Errorf("/%s is not a command; /help lists them", name)
 	case c.takes == "" && !blank:
 		return nil, fmt.Errorf("/%s takes nothing after it", c.name)
-	case blank && c.takes != "" && c.takes[0] != '[':
+	case blank && c.needsMore():
 		return nil, errors.New("type it as " + c.usage())
 	}
 	cmd, err := c.run(m, rest)
@@ -124,11 +126,6 @@ func (m *model) advance(rest string) (tea.Cmd, error) {
 		return nil, fmt.Errorf("%q is not a length of time; try 15m, 24h or 2d", rest)
 	}
 	return m.do(action.Advance{By: by}), nil
-}
-
-func (m *model) save(rest string) (tea.Cmd, error) {
-	m.queue = append(m.queue, m.session.save(m.expandHome(unquote(rest))))
-	return nil, nil
 }
 
 // quit leaves once the lines before it have had their turn, unless one is slow.

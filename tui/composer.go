@@ -47,7 +47,7 @@ func (m *model) composerKey(key tea.KeyPressMsg) tea.Cmd {
 	c := &m.composer
 	empty, offered := c.input.text() == "", len(c.menu.options) > 0
 	switch name := key.String(); {
-	case name == "enter" && c.picking, name == "tab" && offered:
+	case name == "enter" && (c.picking || offered && unfinished(c.input.text())), name == "tab" && offered:
 		o, _ := c.menu.current()
 		return m.complete(o)
 	case name == "enter" && empty:
@@ -76,6 +76,12 @@ func (m *model) composerKey(key tea.KeyPressMsg) tea.Cmd {
 		return m.suggest()
 	}
 	return nil
+}
+
+// unfinished reports whether a line is the start of a command that needs more.
+func unfinished(line string) bool {
+	c, ok := findCommand(strings.TrimPrefix(line, "/"))
+	return !strings.Contains(line, " ") && (!ok || c.needsMore())
 }
 
 func (c *composer) arrow(name string) {

@@ -57,7 +57,11 @@ func (m *model) helpKey(name string) {
 
 func (m *model) helpView(height int) []row {
 	rows := m.help.view(m.width-4, height-2, false, func(int, draw.Span) tea.Cmd { return nil })
-	return boxed(draw.Accent, draw.Accent.Line("Help"), nil, padded(rows, height-2), m.width)
+	var more draw.Line
+	if m.help.move(m.help.top, height-2).item < len(m.help.items) {
+		more = draw.Info.Line("↓ more")
+	}
+	return boxed(draw.Accent, draw.Accent.Line("Help"), more, padded(rows, height-2), m.width)
 }
 
 // welcome is the stream's first entry.

@@ -19,6 +19,8 @@ func (m *model) key(key tea.KeyPressMsg) tea.Cmd {
 		return nil
 	case m.focus != onDock:
 		return m.browseKey(key)
+	case m.walk != nil:
+		return m.walkKey(key)
 	case m.picker != nil:
 		return m.pickerKey(key)
 	case m.form != nil:
@@ -28,8 +30,8 @@ func (m *model) key(key tea.KeyPressMsg) tea.Cmd {
 	case name == "esc" && m.running != nil:
 		m.cancel()
 		return nil
-	case m.walk != nil:
-		return m.walkKey(key)
+	case m.sent != nil && m.running != nil && m.running.frame == 0:
+		return nil // the form may come straight back, and these keys may be sealed
 	}
 	return m.composerKey(key)
 }
@@ -37,6 +39,10 @@ func (m *model) key(key tea.KeyPressMsg) tea.Cmd {
 func (m *model) globalKey(name string) (cmd tea.Cmd, taken bool) {
 	switch name {
 	case "ctrl+c":
+		if m.typing() && m.running == nil && m.composer.input.text() != "" {
+			m.composer.clear()
+			break
+		}
 		m.interrupted = true
 		return tea.Quit, true
 	case "ctrl+z":
@@ -101,13 +107,14 @@ func (m *model) cycleFocus(key string) {
 
 func (m *model) setFocus(to focus) {
 	m.focus = to
+	m.panel.chosen = m.panel.chosen || to == onPanel
 	if l := m.browsed(); to != onDock && !l.still && !l.held {
 		l.selected, l.button = len(l.items)-1, 0
 	}
 }
 
 func (m *model) showTab(t tab) {
-	if m.panel.tab = t; t != overviewTab {
+	if m.panel.tab, m.panel.chosen = t, true; t != overviewTab {
 		m.panel.beside = t
 	}
 	if m.focus == onPanel || !m.split() {
@@ -190,10 +197,11 @@ func (m *model) paste(text string) tea.Cmd {
 		return m.picker.refresh()
 	case m.form != nil:
 		m.form.paste(text)
+	case m.walk != nil && m.walk.verdict != "":
+		m.walk.comment.paste(text)
 	case m.prompt != nil:
 		return m.prompt.disturb(m.now())
 	case m.walk != nil:
-		m.walk.paste(text)
 	default:
 		m.focus = onDock
 		m.composer.input.paste(text)

@@ -64,7 +64,8 @@ func (m *model) next() tea.Cmd {
 	if m.running != nil || m.prompt != nil {
 		return nil
 	}
-	if len(m.queue) == 0 && m.stale {
+	// In a walkthrough, listing could sign in before the step that expects it.
+	if len(m.queue) == 0 && m.stale && m.walk == nil {
 		m.stale = false
 		m.queue = append(m.queue, job{label: "Listing tools", run: m.session.listTools})
 	}
@@ -123,11 +124,9 @@ func (m *model) dropTyped() {
 // stepEnded opens the prompt in which a step ended, or the form that it refused.
 func (m *model) stepEnded(outcome event.Outcome, events []event.Event) tea.Cmd {
 	defer func() { m.sent, m.awaitsFile = nil, nil }()
-	for _, e := range slices.Backward(events) {
-		if prompted, ok := e.(event.Prompted); ok {
-			m.dropTyped()
-			return m.openPrompt(prompted.Prompt)
-		}
+	if opened := promptIn(events); opened != nil {
+		m.dropTyped()
+		return m.openPrompt(*opened)
 	}
 	if m.sent != nil && m.sent.tool != "" && outcome.Result == event.Blocked && outcome.Field != "" {
 		m.form, m.focus = m.sent, onDock

@@ -31,7 +31,11 @@ func (t tab) String() string {
 type panel struct {
 	// tab is the one on show. Where the overview has a column of its own, the
 	// next column shows beside, which is the last of the others.
-	tab, beside                     tab
+	tab, beside tab
+	// chosen is set once the person has turned to a tab. Until then the tools show,
+	// or the overview when there is something in it.
+	chosen bool
+
 	overview, tools, wire, findings list
 	// views has each person's chat as the model sees it.
 	views  map[string]*modelView
@@ -46,7 +50,7 @@ type panel struct {
 func newPanel() *panel {
 	return &panel{
 		overview: list{still: true}, tools: list{still: true}, findings: list{still: true},
-		beside: toolsTab, views: map[string]*modelView{}, found: map[finding.Finding]bool{},
+		tab: toolsTab, beside: toolsTab, views: map[string]*modelView{}, found: map[finding.Finding]bool{},
 	}
 }
 
@@ -88,6 +92,9 @@ func (p *panel) take(e event.Event, person string) {
 func (p *panel) setChat(chat event.Chat) {
 	const widest = 60
 	p.person = chat.Person
+	if !p.chosen && (chat.Overview != nil || chat.Handles.Len() > 0) {
+		p.tab = overviewTab
+	}
 	card := &item{draw: func(l draw.Layout) []draw.Line {
 		if l.Width = min(l.Width, widest); chat.Overview == nil {
 			return l.Text(draw.Muted, "No overview yet.")

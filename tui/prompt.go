@@ -37,6 +37,16 @@ func (p *prompt) disturb(now time.Time) tea.Cmd {
 	return tea.Tick(guard, func(time.Time) tea.Msg { return wakeMsg{} })
 }
 
+// promptIn returns the prompt in which a step ended, if it did.
+func promptIn(events []event.Event) *event.Prompt {
+	for _, e := range slices.Backward(events) {
+		if prompted, ok := e.(event.Prompted); ok {
+			return &prompted.Prompt
+		}
+	}
+	return nil
+}
+
 func (m *model) openPrompt(p event.Prompt) tea.Cmd {
 	m.prompt = &prompt{Prompt: p, body: item{draw: func(l draw.Layout) []draw.Line { return l.PromptBody(p) }}}
 	m.form, m.picker, m.help, m.focus = nil, nil, nil, onDock

@@ -25,8 +25,8 @@ type session struct {
 	// mu is held by the running job, and closed stops any later one.
 	mu     sync.Mutex
 	closed bool
-	// cutShort is the outcome of a step that was cancelled, until the next step.
-	cutShort event.Outcome
+	// cutShort is what the host said of the last step, if that was cancelled.
+	cutShort string
 }
 
 func (s *session) work(ctx context.Context, j job) {
@@ -50,18 +50,17 @@ func (s *session) complain(err error) {
 
 func (s *session) play(a action.Action) job {
 	return job{label: "Working", typed: true, run: func(ctx context.Context) finished {
-		step := s.do(ctx, a)
+		step := s.host.Do(ctx, a)
+		s.noteCut(ctx, step.Outcome)
+		s.record()
 		return func(m *model) tea.Cmd { return m.stepEnded(step.Outcome, step.Events) }
 	}}
 }
 
-func (s *session) do(ctx context.Context, a action.Action) *runtime.Step {
-	step := s.host.Do(ctx, a)
-	if s.cutShort = (event.Outcome{}); ctx.Err() != nil {
-		s.cutShort = step.Outcome
+func (s *session) noteCut(ctx context.Context, outcome event.Outcome) {
+	if s.cutShort = ""; ctx.Err() != nil {
+		s.cutShort = outcome.Message
 	}
-	s.record(a, step)
-	return step
 }
 
 func (s *session) listTools(ctx context.Context) finished {

@@ -15,6 +15,7 @@ import (
 	"github.com/streamsim/streamsim/internal/event"
 	"github.com/streamsim/streamsim/internal/secret"
 	"github.com/streamsim/streamsim/internal/watch"
+	"github.com/streamsim/streamsim/replay"
 	"github.com/streamsim/streamsim/runtime"
 	"github.com/streamsim/streamsim/streamline"
 )
@@ -48,8 +49,16 @@ func Chat(ctx context.Context, o Options) (Ending, error) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	in := newInbox()
-	hostOptions := interactive(o.Host, in)
-	s := &session{host: runtime.New(o.Streamline, hostOptions), inbox: in, masker: hostOptions.Masker, load: o.Load}
+	host := interactive(o.Host, in)
+	recorder := replay.NewRecorder(o.Streamline, host.Masker)
+	if o.Record != "" {
+		if err := recorder.Check(o.Record); err != nil {
+			return Ending{}, err
+		}
+	}
+	host.Emit = both(host.Emit, recorder.Add)
+	s := &session{host: runtime.New(o.Streamline, host), inbox: in, masker: host.Masker, load: o.Load}
+	s.recorder, s.path = recorder, o.Record
 	defer s.host.Close()
 	if o.Load == nil {
 		s.load = func() (*streamline.Streamline, error) { return o.Streamline, nil }
@@ -68,14 +77,20 @@ func interactive(o runtime.Options, in *inbox) runtime.Options {
 	if o.Masker == nil {
 		o.Masker = &secret.Masker{}
 	}
-	also := o.Emit
 	o.Interactive, o.Wire = true, true
-	o.Emit = func(e event.Event) {
-		if in.put(e); also != nil {
-			also(e)
-		}
-	}
+	o.Emit = both(o.Emit, func(e event.Event) { in.put(e) })
 	return o
+}
+
+// both returns a listener that tells first, which may be nil, and then second.
+func both(first, second func(event.Event)) func(event.Event) {
+	if first == nil {
+		return second
+	}
+	return func(e event.Event) {
+		first(e)
+		second(e)
+	}
 }
 
 func newModel(s *session, line *streamline.Streamline, seated string) *model {
@@ -102,9 +117,10 @@ func (m *model) run(ctx context.Context, terminal []tea.ProgramOption) (Ending, 
 	stop()
 	m.session.stop()
 	ending := Ending{Interrupted: m.interrupted || ctx.Err() != nil}
-	if cut := m.session.cutShort; (busy || ctx.Err() != nil) && cut.Message != "" {
-		ending.Notes = append(ending.Notes, cut.Message)
+	if cut := m.session.cutShort; (busy || ctx.Err() != nil) && cut != "" {
+		ending.Notes = append(ending.Notes, cut)
 	}
+	ending.Notes = append(ending.Notes, m.session.notes()...)
 	if err != nil && (!ending.Interrupted || errors.Is(err, tea.ErrProgramPanic)) {
 		return ending, fmt.Errorf("the terminal app stopped: %w", err)
 	}

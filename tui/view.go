@@ -101,20 +101,15 @@ func (m *model) chatColumn(width, height int) column {
 }
 
 func (m *model) dockView(width, height int) []row {
-	var above []row
-	if m.walk != nil {
-		if m.prompt == nil {
-			return m.walkView(width, height)
-		}
-		above = rowsOf(m.walk.reminder(width), nil)
-	}
-	switch height -= len(above); {
+	switch {
+	case m.walk != nil:
+		return m.walkView(width, height)
 	case m.picker != nil:
 		return m.pickerView(width, height)
 	case m.form != nil:
-		return append(above, m.formView(width, height)...)
+		return m.formView(width, height)
 	case m.prompt != nil:
-		return append(above, m.promptView(width, height)...)
+		return m.promptView(width, height)
 	}
 	return m.composerView(width, height)
 }
@@ -171,14 +166,14 @@ func (m *model) keys() []binding {
 		return []binding{{"←→", "tabs"}, {"↑↓", "move"}, {"enter", "open"}, {"tab", "stream"}, {"esc", "back"}}
 	case m.focus == onStream:
 		return []binding{{"↑↓", "move"}, {"←→", "buttons"}, {"enter", "tap"}, {"space", "unfold"}, {"esc", "back"}}
+	case m.walk != nil:
+		return m.walkKeys()
 	case m.picker != nil:
 		return []binding{{"↑↓", "choose"}, {"enter", "open"}, {"esc", "close"}}
 	case m.form != nil:
 		return m.form.keys()
 	case m.prompt != nil:
 		return m.prompt.keys()
-	case m.walk != nil:
-		return m.walk.keys()
 	}
 	return m.composerKeys()
 }

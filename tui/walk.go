@@ -1,17 +1,194 @@
 package tui
 
 import (
+	"context"
+	"slices"
+	"strings"
+
 	tea "charm.land/bubbletea/v2"
+
 	"github.com/streamsim/streamsim/internal/action"
-	"github.com/streamsim/streamsim/internal/draw"
+	"github.com/streamsim/streamsim/internal/event"
+	"github.com/streamsim/streamsim/replay"
+	"github.com/streamsim/streamsim/runtime"
 )
 
-type walk struct{}
+// Walk takes a tester through a flow, until they leave or ctx ends. The result
+// holds what was played and their verdicts, even where there is an error.
+func Walk(ctx context.Context, flow *replay.Flow, host runtime.Options) (*replay.Result, Ending, error) {
+	return walkOn(ctx, flow, host, nil)
+}
 
-func (m *model) walkAnswer(a action.Action) tea.Cmd { return nil }
-func (m *model) walkKey(a tea.KeyPressMsg) tea.Cmd  { return nil }
-func (m *model) walkView(w, h int) []row            { return nil }
-func (w *walk) paste(string)                        {}
-func (w *walk) keys() []binding                     { return nil }
-func (w *walk) introduction() string                { return "" }
-func (w *walk) reminder(int) []draw.Line            { return nil }
+func walkOn(ctx context.Context, flow *replay.Flow, host runtime.Options, terminal []tea.ProgramOption) (*replay.Result, Ending, error) {
+	in := newInbox()
+	host = interactive(host, in)
+	player := replay.NewSession(flow, replay.Options{Host: host, Detail: true})
+	m := newModel(&session{host: player.Host(), inbox: in, masker: host.Masker}, flow.Line, host.Model)
+	w := &walk{name: flow.Name, player: player}
+	for i := range player.Len() {
+		w.steps = append(w.steps, player.Step(i))
+	}
+	m.walk, m.panel.tab = w, overviewTab
+	ending, err := m.run(ctx, terminal)
+
+	w.giveVerdict() // a comment that was half typed is kept too
+	for i, step := range w.steps {
+		player.Verdict(i, step.Verdict, step.Comment)
+	}
+	return player.Close(), ending, err
+}
+
+// walk is where a tester is in a flow.
+type walk struct {
+	name string
+	// player is for jobs alone; steps is the model's copy of its steps.
+	player *replay.Session
+	steps  []replay.StepResult
+	// Steps before played have been played, and those before judged have a
+	// verdict. A prompt's answer may come first, and one verdict then covers both.
+	played, judged int
+	// taps is set where the next step is a tap. At a prompt, that is the tester's.
+	taps bool
+	// asked is the prompt that the host has open, if any.
+	asked *event.Prompt
+	// verdict is the one whose comment is being typed, or "".
+	verdict replay.Status
+	comment editor
+	top     int
+}
+
+// The labels of a walkthrough's buttons.
+const (
+	play   = "Play"
+	pass   = "Pass"
+	fail   = "Fail"
+	onward = "Next"
+	finish = "Finish"
+)
+
+// walkButtons returns what the tester can do now, by key, less a prompt's answers.
+func (m *model) walkButtons() []binding {
+	w := m.walk
+	var buttons []binding
+	switch {
+	case m.running != nil:
+		return nil
+	case w.verdict != "":
+		return []binding{{"enter", onward}}
+	case w.judged == len(w.steps):
+		return []binding{{"enter", finish}}
+	case w.judged < w.played:
+		buttons = []binding{{"p", pass}, {"f", fail}}
+	}
+	if m.prompt != nil && !w.taps || m.prompt == nil && buttons == nil {
+		buttons = slices.Insert(buttons, 0, binding{"enter", play})
+	}
+	return buttons
+}
+
+func (m *model) walkKey(key tea.KeyPressMsg) tea.Cmd {
+	w, name := m.walk, key.String()
+	for _, b := range m.walkButtons() {
+		if strings.ToLower(name) == b.key {
+			return m.walkTap(b.does)
+		}
+	}
+	switch {
+	case w.verdict != "" && name == "esc":
+		w.verdict = ""
+	case w.verdict != "":
+		w.comment.key(key)
+	case name == "q" || name == "ctrl+d":
+		return tea.Quit
+	case name == "?":
+		m.toggleHelp()
+	case m.prompt != nil && name != "enter": // the key that plays steps must not fail one
+		return m.promptKey(key)
+	case name == "esc" && m.running != nil:
+		m.cancel()
+	case name == "tab" || name == "shift+tab":
+		m.cycleFocus(name)
+	case name == "up":
+		w.top--
+	case name == "down":
+		w.top++
+	}
+	return nil
+}
+
+func (m *model) walkTap(label string) tea.Cmd {
+	w := m.walk
+	switch label {
+	case play:
+		if m.prompt != nil {
+			m.closePrompt()
+		}
+		return m.walkAnswer(nil)
+	case pass:
+		w.verdict = replay.Passed
+	case fail:
+		w.verdict = replay.Failed
+	case onward:
+		if w.giveVerdict(); m.prompt != nil {
+			return m.prompt.disturb(m.now())
+		}
+	case finish:
+		return tea.Quit
+	}
+	return nil
+}
+
+func (w *walk) giveVerdict() {
+	if w.verdict == "" {
+		return
+	}
+	for i := w.judged; i < w.played; i++ {
+		w.steps[i].Verdict = w.verdict
+	}
+	w.steps[w.played-1].Comment = strings.TrimSpace(w.comment.text())
+	w.judged, w.verdict, w.comment, w.top = w.played, "", editor{}, 0
+}
+
+// walkAnswer plays the next step, with the tester's answer to a prompt if not nil.
+func (m *model) walkAnswer(answer action.Action) tea.Cmd {
+	s, player, asked := m.session, m.walk.player, m.walk.asked
+	m.stream.held = false
+	m.queue = append(m.queue, job{label: "Playing", run: func(ctx context.Context) finished {
+		steps := []replay.StepResult{player.Play(ctx, answer)}
+		s.noteCut(ctx, steps[0].Outcome)
+		asked := stillAsked(asked, steps[0])
+		// An expect that stands alone must look at the prompt before it is answered.
+		for asked != nil && player.Next() < player.Len() && player.Action() == nil {
+			steps = append(steps, player.Play(ctx, nil))
+		}
+		_, taps := player.Action().(action.Tap)
+		return func(m *model) tea.Cmd { return m.walked(steps, asked, taps) }
+	}})
+	return nil
+}
+
+// stillAsked returns the prompt that is open after a step, given the one before it.
+func stillAsked(before *event.Prompt, step replay.StepResult) *event.Prompt {
+	if opened := promptIn(step.Events); opened != nil {
+		return opened
+	}
+	turnedAway := []string{event.CodePromptOpen, event.CodeUnknownLabel, event.CodeNoForm}
+	if o := step.Outcome; o.Result == "" || o.Result == event.Blocked && slices.Contains(turnedAway, o.Code) {
+		return before
+	}
+	return nil
+}
+
+func (m *model) walked(steps []replay.StepResult, asked *event.Prompt, taps bool) tea.Cmd {
+	w := m.walk
+	w.played += copy(w.steps[w.played:], steps)
+	w.asked, w.taps, w.top = asked, taps, 0
+	if asked == nil {
+		return nil
+	}
+	cmd := m.openPrompt(*asked)
+	if m.form = nil; w.played == len(w.steps) { // the flow fills forms in
+		m.closePrompt()
+	}
+	return cmd
+}

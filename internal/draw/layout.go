@@ -61,10 +61,11 @@ func (l Layout) text(style Style, text string, limit int) []Line {
 	for row := range strings.Lines(strings.TrimRight(Safe(text), "\n")) {
 		lines = append(lines, Line{{Text: strings.TrimSuffix(row, "\n"), Style: style}}.Wrap(l.Width)...)
 	}
-	if l.folded() && (clipped || len(lines) > limit+1) {
-		return append(lines[:min(limit, len(lines))], l.more(Size(int64(size))+" in all"))
+	if clipped {
+		return append(lines[:min(limit, len(lines))], l.more("more, "+Size(int64(size))+" in all"))
 	}
-	return lines
+	lines, more := shown(l, lines, limit, "line")
+	return append(lines, more...)
 }
 
 // Marked is Text that hangs from a mark.

@@ -1,8 +1,6 @@
 package draw
 
 import (
-	"slices"
-
 	"github.com/streamsim/streamsim/internal/event"
 )
 
@@ -66,14 +64,19 @@ func (l Layout) Tool(tool event.Tool, column int) []Line {
 		preview = "preview " + tool.Preview
 	}
 	why := Dotted(tool.Why, preview, direct)
-	name := Plain.Line(tool.Name)
-	head := slices.Concat(Line{ToolGate(tool)}.Fit(gateWidth), name)
-	if why == "" {
-		return head.Wrap(l.Width)
-	}
+	name, gate := Plain.Line(tool.Name), Line{ToolGate(tool)}
 	if l.Width == 0 || name.Width() <= column && l.Width >= gateWidth+column+2+leastWhy {
-		head = head.With(Gap(max(column-name.Width(), 0) + 2))
+		head := gate.Fit(gateWidth).With(name...).With(Gap(max(column-name.Width(), 0) + 2))
+		if why == "" {
+			return []Line{head}
+		}
 		return Hang(head, l.Less(head.Width()).Text(Muted, why))
 	}
-	return append(head.Wrap(l.Width), l.Marked(Gap(gateWidth), Muted, why)...)
+	// In a narrow space, a tool that just runs needs no reason.
+	lines := name.Wrap(l.Less(gateWidth - 1).Width)
+	lines[0] = Between(lines[0], gate, l.Width)
+	if l.folded() && tool.Offered && !tool.Asks {
+		return lines
+	}
+	return append(lines, l.Marked(Gap(2), Muted, why)...)
 }

@@ -1,0 +1,144 @@
+package tui
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/exp/golden"
+
+	"github.com/streamsim/streamsim/internal/testserver"
+	"github.com/streamsim/streamsim/replay"
+	"github.com/streamsim/streamsim/runtime"
+)
+
+func read(t *testing.T, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func TestRecordedChatReplaysOnAFreshServer(t *testing.T) {
+	o, dir := demoShop(t)
+	o.Record = filepath.Join(dir, "sale.yaml")
+	a := chat(t, 100, 40, o).send("A ring, please.").send("/call inventory_search query=solitaire").click("Add to cart")
+	a.send("/call cart_chekout").send("/call credit_apply").pause().send("Jo\r900-45-6789\r1988-04-17\r91400")
+	a.send("/attach " + filepath.Join(dir, "samples", "delivery.csv"))
+	a.press("/call inventory_import file=", tabKey, enter).rest()
+	a.send("/call cart_checkout").pause().press("y").shows("Complete").rest()
+	a.send("/save " + filepath.Join(dir, "copy")).send("/save " + o.Streamline.Path).shows("✕ ")
+	notes := strings.Join(a.press(ctrlD).ended().Notes, "\n")
+
+	flow := read(t, o.Record)
+	if _, steps, _ := strings.Cut(flow, "steps:"); !strings.HasSuffix(read(t, filepath.Join(dir, "copy.yaml")), steps) {
+		t.Error("/save and --record wrote different steps")
+	}
+	for _, unwanted := range []string{"900-45", "1988", "91400", "C-10", "att_", "chekout"} {
+		if strings.Contains(flow, unwanted) {
+			t.Errorf("the recording holds %q:\n%s", unwanted, flow)
+		}
+	}
+	for name, sealed := range map[string]string{"SSN": "900-45-6789", "DATE_OF_BIRTH": "1988-04-17", "INCOME": "91400"} {
+		if t.Setenv("CREDIT_APPLICATION_"+name, sealed); !strings.Contains(notes, "CREDIT_APPLICATION_"+name) {
+			t.Errorf("%q does not name the variable for %s", notes, name)
+		}
+	}
+	fresh, _ := demoShop(t)
+	loaded, err := replay.Load(o.Record, replay.Setup{Line: fresh.Streamline})
+	if err != nil {
+		t.Fatal(err)
+	}
+	result := replay.Run(t.Context(), []*replay.Flow{loaded}, replay.Options{Host: runtime.Options{Home: t.TempDir()}})[0]
+	if result.Status != replay.Passed || len(result.Steps) != 9 || !strings.Contains(flow, "complete: true") {
+		t.Errorf("%s after %d steps: %v\n%s", result.Status, len(result.Steps), result.Failure, flow)
+	}
+}
+
+func TestRecordRefusesAnExistingFile(t *testing.T) {
+	t.Parallel()
+	o := lineFor(t, testserver.Start(t).URL, "")
+	o.Record = o.Streamline.Path
+	if _, err := Chat(t.Context(), o); err == nil || !strings.Contains(err.Error(), "exists already") {
+		t.Errorf("got %v", err)
+	}
+}
+
+// walkThrough starts a walkthrough, and returns a way to its result once it has ended.
+func walkThrough(t *testing.T, o Options, steps string) (*app, func() *replay.Result) {
+	t.Helper()
+	flow, err := replay.Parse("walk.yaml", []byte("name: Clear the shelf\nsteps:\n"+steps), replay.Setup{Line: o.Streamline})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var result *replay.Result
+	home := t.TempDir()
+	a := launch(t, 80, 24, func(ctx context.Context, terminal []tea.ProgramOption) (ending Ending, err error) {
+		result, ending, err = walkOn(ctx, flow, runtime.Options{Home: home}, terminal)
+		return ending, err
+	})
+	return a.rest(), func() *replay.Result { a.ended(); return result }
+}
+
+const shelfSteps = `  - call: look
+    note: The shelf should be full.
+    expect: {screen: Full}
+  - call: wipe
+    note: Nothing may go before you confirm.
+  - expect: {result: gate}
+  - tap: Confirm
+    expect: {writes: 1}
+`
+
+func startShelf(t *testing.T) *testserver.Server {
+	return testserver.Start(t, testserver.Read("look", testserver.Text("Full.")), testserver.Destructive("wipe", testserver.Text("Wiped.")))
+}
+
+func verdicts(r *replay.Result) string {
+	var all []string
+	for _, step := range r.Steps {
+		all = append(all, strings.TrimSpace(string(step.Status)+"/"+string(step.Verdict)+" "+step.Comment))
+	}
+	return string(r.Status) + ": " + strings.Join(all, ", ")
+}
+
+func TestWalkLeavesTheGateToTheTester(t *testing.T) {
+	t.Parallel()
+	srv := startShelf(t)
+	a, result := walkThrough(t, lineFor(t, srv.URL, ""), shelfSteps)
+	screens := []string{a.screen(), a.press(enter).rest().screen(), a.press("fquite dusty").rest().screen()}
+	screens = append(screens, a.press(enter, enter).rest().pause().press(enter, enter).rest().screen())
+	wantCalls(t, srv, "look {}")
+	screens = append(screens, a.press("y").rest().click("Pass (p)").press(enter).rest().screen())
+	wantCalls(t, srv, "look {}", "wipe {}")
+	a.press(enter)
+	if got, want := verdicts(result()), "failed: passed/failed quite dusty, passed/passed, passed/passed, passed/passed"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	golden.RequireEqual(t, steady(strings.Join(screens, "\n")))
+}
+
+func TestWalkFailsAStepThatTheTesterCancels(t *testing.T) {
+	t.Parallel()
+	srv := startShelf(t)
+	a, result := walkThrough(t, lineFor(t, srv.URL, ""), shelfSteps)
+	a.press(enter).rest().press("p", enter, enter).rest().press("p", enter).pause().press("n").shows("the tester tapped Cancel").press("q")
+	if got, want := verdicts(result()), "failed: passed/passed, passed/passed, passed/passed, failed/"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	wantCalls(t, srv, "look {}")
+}
+
+func TestWalkKeepsItsResultAfterASignal(t *testing.T) {
+	t.Parallel()
+	a, result := walkThrough(t, lineFor(t, startShelf(t).URL, ""), shelfSteps)
+	a.press(enter).rest().press("pfine so f").rest().stop()
+	if got, want := verdicts(result()), "interrupted: passed/passed fine so f, skipped/, skipped/, skipped/"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
