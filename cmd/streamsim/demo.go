@@ -1,0 +1,115 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/streamsim/streamsim/internal/demo"
+	"github.com/streamsim/streamsim/streamline"
+	"github.com/streamsim/streamsim/tui"
+)
+
+func init() { commands = append(commands, (*app).demoCommand) }
+
+type demoOptions struct {
+	shop  demo.Options
+	dir   string
+	serve bool
+}
+
+func (a *app) demoCommand() *cobra.Command {
+	var o demoOptions
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Try everything on a built-in shop",
+		Long: "Start the built-in shop, a real MCP server with its own sign-in, and open the chat with hints on what to try.\n" +
+			"With no terminal, play a sale and print it.",
+		Example: `  streamsim demo
+  streamsim demo --serve --dir shop     serve it, with its streamline and flows in ./shop
+  streamsim demo --flawed               see check review a shop that breaks each rule`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return a.demo(cmd.Context(), o) },
+	}
+	flags := cmd.Flags()
+	flags.BoolVar(&o.serve, "serve", false, "only serve the shop, and print its URL")
+	flags.BoolVar(&o.shop.Flawed, "flawed", false, "break each rule; without --serve, show what check finds")
+	flags.StringVar(&o.shop.Addr, "listen", "", "serve at this `HOST:PORT` (default: a free port on loopback)")
+	flags.StringVar(&o.dir, "dir", "", "keep the shop's streamline, flows and samples in this `FOLDER` (default: a temporary one)")
+	return cmd
+}
+
+func (a *app) demo(ctx context.Context, o demoOptions) error {
+	shop, err := demo.Start(o.shop)
+	if err != nil {
+		return err
+	}
+	defer shop.Close()
+	scratch, err := os.MkdirTemp("", "streamsim-demo-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	if o.dir == "" {
+		o.dir = scratch
+	}
+	if err := shop.WriteFiles(o.dir); err != nil {
+		return err
+	}
+	if o.serve {
+		fmt.Fprintln(a.stdout, shop.URL())
+		fmt.Fprintf(a.stderr, "The shop is open until Ctrl+C. In another terminal, from %s:\n"+
+			"  streamsim chat\n  streamsim run flows\n  streamsim check flows\n", o.dir)
+		<-ctx.Done()
+		return nil
+	}
+	if !o.shop.Flawed && a.hasTerminal() {
+		return a.demoChat(ctx, o.dir, scratch)
+	}
+	return a.demoTour(ctx, o)
+}
+
+// demoTour runs the command that a person would, from the shop's folder.
+func (a *app) demoTour(ctx context.Context, o demoOptions) error {
+	back, err := os.Getwd()
+	if err = errors.Join(err, os.Chdir(o.dir)); err != nil {
+		return err
+	}
+	defer func() { _ = os.Chdir(back) }() // Windows cannot remove the working folder
+	root := a.root()
+	if root.SetArgs([]string{"run", "-v", demo.Tour}); o.shop.Flawed {
+		root.SetArgs([]string{"check", demo.Tour})
+	}
+	err = root.ExecuteContext(ctx)
+	if coded := new(exitError); o.shop.Flawed && errors.As(err, &coded) && coded.code == exitFailed {
+		return coded.err // the findings are the point
+	}
+	return err
+}
+
+// demoChat stays in the person's own folder, so that what they save outlives the demo.
+func (a *app) demoChat(ctx context.Context, dir, home string) error {
+	load := func() (*streamline.Streamline, error) { return streamline.Load(filepath.Join(dir, "streamline.yaml")) }
+	line, err := load()
+	if err != nil {
+		return err
+	}
+	host, _, err := a.hostOptions(new(serverFlags))
+	if err != nil {
+		return err
+	}
+	host.Home = home
+	var hints []tui.Hint
+	for _, hint := range demo.Hints() {
+		if file, attaches := strings.CutPrefix(hint.Command, "/attach "); attaches {
+			hint.Command = "/attach " + filepath.Join(dir, file)
+		}
+		hints = append(hints, tui.Hint(hint))
+	}
+	return a.chat(ctx, tui.Options{Streamline: line, Load: load, Host: host, Hints: hints})
+}
