@@ -56,8 +56,8 @@ newcomer server-filesystem -- "$bin/mcp-server-filesystem" "$FILES"
 
 serve mcpgo/mcpgo -http
 for revision in 2026-07-28 2025-11-25; do
-  REVISION=$revision play "mcp-go over stdio, $revision" mcpgo
-  REVISION=$revision play "mcp-go over HTTP, $revision" mcpgo --url "$url"
+  play "mcp-go over stdio, $revision" mcpgo -s "mcpgo/$revision.yaml"
+  play "mcp-go over HTTP, $revision" mcpgo -s "mcpgo/$revision.yaml" --url "$url"
 done
 newcomer "mcp-go over stdio" -- "$work/mcpgo/mcpgo"
 newcomer "mcp-go over HTTP" --url "$url"

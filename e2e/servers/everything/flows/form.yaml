@@ -12,14 +12,15 @@ steps:
       birthdate: 1990-01-02
       integer: 7
       untitledMultipleSelectEnum: [Piano, Drums]
-      titledSingleSelectEnum: Wonder Woman
-    note: The server quotes what it received. Labels became values, and defaults were applied.
+      titledSingleSelectEnum: hero-3
+    note: The server quotes what it received, defaults included. A date of birth is sealed.
     expect:
       result: ok
+      findings: sealed-echo
       model:
         - '"name": "007"'
         - '"check": true'
-        - '"birthdate": "1990-01-02"'
+        - '"birthdate": "••••"'
         - '"integer": 7'
         - '"number": 3.14'
         - '"Drums"'

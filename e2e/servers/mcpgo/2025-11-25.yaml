@@ -1,4 +1,4 @@
 servers:
   stock:
     command: [./mcpgo]
-    protocol: "${env.REVISION}"
+    protocol: 2025-11-25

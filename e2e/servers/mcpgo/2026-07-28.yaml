@@ -1,0 +1,4 @@
+servers:
+  stock:
+    command: [./mcpgo]
+    protocol: 2026-07-28
