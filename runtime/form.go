@@ -95,11 +95,11 @@ func (h *Host) askForm(ctx context.Context, t *tool, f *form, message string) re
 // mistyped SSN is still most of one.
 func (h *Host) fill(f *form, a action.Fill) (value.Value, *value.Violation) {
 	schema := value.NewSchema(f.schema)
-	values := schema.Type(cmp.Or(a.Values, value.NewObject()).Map(func(_ string, _ int, v value.Value) value.Value {
+	values := schema.Type(cmp.Or(a.Values, value.NewObject()).Map(func(name string, _ int, v value.Value) value.Value {
 		if v.Text() == "" || v.Kind() == value.Null && !v.IsLoose() {
 			return value.Value{} // left blank
 		}
-		return v
+		return chosen(schema.Property(name), v)
 	}))
 	shown := a.Values.Map(func(name string, _ int, typed value.Value) value.Value {
 		if schema.Declares(name) && !slices.Contains(f.sealed, name) {
@@ -119,6 +119,22 @@ func (h *Host) fill(f *form, a action.Fill) (value.Value, *value.Violation) {
 		}
 	}
 	return values, f.check(values)
+}
+
+// chosen takes the label of a choice, which is what the person sees, for its value.
+func chosen(field value.Schema, v value.Value) value.Value {
+	if !v.IsScalar() {
+		return v.Map(func(key string, i int, item value.Value) value.Value { return chosen(field.Child(key, i), item) })
+	}
+	choices := field.Choices()
+	if slices.ContainsFunc(choices, func(c value.Choice) bool { return c.Value.Text() == v.Text() }) {
+		return v
+	}
+	choices = slices.DeleteFunc(choices, func(c value.Choice) bool { return !sameLabel(c.Label, v.Text()) })
+	if len(choices) == 1 {
+		return choices[0].Value
+	}
+	return v
 }
 
 func (f *form) check(values value.Value) *value.Violation {

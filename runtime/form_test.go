@@ -61,6 +61,9 @@ func TestElicitedForms(t *testing.T) {
 				r.must(action.Tap{Label: label}, "ok")
 			}
 			same(t, "answers", []string{<-answers, <-answers, <-answers}, `accept{"zip":"00123","pin":9007199254740993,"size":"m"}`, "decline", "cancel")
+			open()
+			r.must(fill("zip=1", "size=Small"), "ok")
+			same(t, "a choice by its label", []string{<-answers}, `accept{"zip":"1","size":"s"}`)
 			if c := srv.Calls(); !era.Legacy && key(c[0]) == key(c[1]) {
 				t.Error("an input round takes a new key")
 			}

@@ -64,7 +64,6 @@ type Options struct {
 type Host struct {
 	options  Options
 	mask     *secret.Masker
-	sealed   secret.Masker // the sealed form values that no server could hold by chance
 	store    *state.Store
 	model    *model.Client
 	advanced atomic.Int64                // a time.Duration
@@ -78,7 +77,8 @@ type Host struct {
 	picked   map[string]bool // att_ ids
 	people   map[string]*person
 	person   *person
-	job      *job // the running one, or the one that waits at a prompt
+	job      *job      // the running one, or the one that waits at a prompt
+	sealed   watchlist // the sealed form values that no server could hold by chance
 	lastCard int
 	lastCall time.Time
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/streamsim/streamsim/internal/action"
 	"github.com/streamsim/streamsim/internal/event"
-	"github.com/streamsim/streamsim/internal/secret"
 	"github.com/streamsim/streamsim/internal/value"
 )
 
@@ -20,7 +19,7 @@ type job struct {
 	yield  chan struct{} // the job is done, or has opened a prompt
 	asking sync.Mutex    // a server may ask two things at once
 	prompt *prompt
-	sealed *secret.Masker // the values of the forms filled in this job
+	sealed watchlist // the values of the forms filled in this job
 }
 
 // prompt is an open question.

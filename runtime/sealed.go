@@ -15,21 +15,41 @@ import (
 // an echo. A shorter one, such as an income, may equal a price by chance.
 const telltaleLength = 8
 
+// watchlist is sealed values that a server should not repeat, by field.
+type watchlist map[string]*secret.Masker
+
+func (w *watchlist) add(field, text string) {
+	if *w == nil {
+		*w = watchlist{}
+	}
+	if (*w)[field] == nil {
+		(*w)[field] = new(secret.Masker)
+	}
+	(*w)[field].Add(text)
+}
+
+// echoed adds to fields those whose values are in what a server said.
+func (w watchlist) echoed(fields []string, said value.Value) []string {
+	for field, values := range w {
+		if !slices.Contains(fields, field) && values.Value(said) != said {
+			fields = append(fields, field)
+		}
+	}
+	return fields
+}
+
 // seal makes a secret of what the person put into a sealed field. A choice from
 // a list is masked by position alone, since the form itself shows its words.
 func (h *Host) seal(field string, v value.Value, choice bool) {
-	if h.job.sealed == nil {
-		h.job.sealed = new(secret.Masker)
-	}
 	for _, leaf := range v.Leaves() {
 		h.mask.AddMember(field, leaf)
 		if choice || leaf.Kind() == value.Bool || leaf.Kind() == value.Null {
 			continue
 		}
 		h.mask.Add(leaf.Text())
-		h.job.sealed.Add(leaf.Text())
+		h.job.sealed.add(field, leaf.Text())
 		if len(leaf.Text()) >= telltaleLength {
-			h.sealed.Add(leaf.Text())
+			h.sealed.add(field, leaf.Text())
 		}
 	}
 }
@@ -70,8 +90,9 @@ func (h *Host) showSealed(t *tool, view directives.Card) {
 
 // noteEcho raises a finding if what a server said holds a form's sealed value.
 func (h *Host) noteEcho(t *tool, said value.Value) {
-	if h.job.sealed.Value(said) != said || h.sealed.Value(said) != said {
-		h.raise(finding.New(finding.SealedEcho, t.Server, t.wireName, "its answer repeats a value from a sealed form"))
+	if fields := h.sealed.echoed(h.job.sealed.echoed(nil, said), said); fields != nil {
+		slices.Sort(fields)
+		h.raise(finding.New(finding.SealedEcho, t.Server, t.wireName, "Its answer repeats the sealed "+strings.Join(fields, ", ")+"."))
 	}
 }
 
@@ -89,6 +110,6 @@ func (h *Host) noteViewEcho(c *call) {
 		m.Add(figure)
 	}
 	if text := c.result.Text(); m.Text(text) != text {
-		h.raise(finding.New(finding.SealedEcho, c.tool.Server, c.tool.wireName, "its content repeats a value from its sealed view"))
+		h.raise(finding.New(finding.SealedEcho, c.tool.Server, c.tool.wireName, "Its content repeats a value from its sealed view."))
 	}
 }

@@ -33,9 +33,8 @@ func (a *app) askFields(ctx context.Context, p event.Prompt) action.Action {
 	values := value.NewObject()
 	for _, field := range value.NewSchema(p.Schema).Properties() {
 		label := cmp.Or(field.Schema.Keyword("title").Str(), field.Name)
-		choices := field.Schema.Choices()
 		var labels []string
-		for _, choice := range choices {
+		for _, choice := range field.Schema.Choices() {
 			labels = append(labels, choice.Label)
 		}
 		if labels != nil {
@@ -48,11 +47,7 @@ func (a *app) askFields(ctx context.Context, p event.Prompt) action.Action {
 		if !ok {
 			return action.Tap{Label: action.Cancel}
 		}
-		typed := value.Loose(line)
-		if i := slices.Index(labels, line); i >= 0 {
-			typed = choices[i].Value
-		}
-		values = values.With(field.Name, typed)
+		values = values.With(field.Name, value.Loose(line))
 	}
 	return action.Fill{Values: values}
 }

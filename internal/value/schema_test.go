@@ -64,6 +64,7 @@ func TestValidatorNamesTheFieldAndNeverTheValue(t *testing.T) {
 		{`{"properties":{"s":{"anyOf":[{"type":"null"},{"type":"string","pattern":"^(?=a)"}]}}}`, `{"s":"hush"}`, "s must match ^(?=a)"},
 		{`{"additionalProperties":false}`, `{"x":1}`, "x is not in the schema"},
 		{`{"properties":{"n":{"type":"integer"}}}`, `{"n":"hush"}`, "n must be of type integer, not string"},
+		{`{"oneOf":[{"const":"s"},{"const":"m"}]}`, `"hush"`, "the value must be one of s, m"},
 		{`{"multipleOf":0.01}`, `19.99`, ""},
 		{`{"maximum":9007199254740992}`, `9007199254740993`, "the value must be at most 9007199254740992"},
 		{`{"format":"email"}`, `"hush"`, ""},

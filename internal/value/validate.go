@@ -115,9 +115,24 @@ func deepest(e *jsonschema.ValidationError) *jsonschema.ValidationError {
 	for i, cause := range e.Causes {
 		causes[i] = deepest(cause)
 	}
-	return slices.MinFunc(causes, func(a, b *jsonschema.ValidationError) int {
+	best := slices.MinFunc(causes, func(a, b *jsonschema.ValidationError) int {
 		return cmp.Or(rank(b)-rank(a), slices.Compare(a.InstanceLocation, b.InstanceLocation))
 	})
+	return gatherChoices(best, causes)
+}
+
+// gatherChoices makes one enum of the branches that each allow one value.
+func gatherChoices(best *jsonschema.ValidationError, causes []*jsonschema.ValidationError) *jsonschema.ValidationError {
+	choices := new(kind.Enum)
+	for _, cause := range causes {
+		if one, ok := cause.ErrorKind.(*kind.Const); ok && slices.Equal(cause.InstanceLocation, best.InstanceLocation) {
+			choices.Want = append(choices.Want, one.Want)
+		}
+	}
+	if len(choices.Want) > 1 {
+		best.ErrorKind = choices
+	}
+	return best
 }
 
 // locate returns the name and value of the part of v that e is about.
