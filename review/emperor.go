@@ -103,7 +103,7 @@ func (r *Review) emperorFindings() []finding.Finding {
 		add(finding.DescriptionLong, id, longDescriptions(t.Definition))
 		add(finding.SchemaBloated, id, bloat(t.Definition.Get("inputSchema")))
 		if isWrite(t) && !r.options.Writable {
-			add(finding.WriteByDefault, id, "It is a write, and is listed with writing not said to be on.")
+			add(finding.WriteByDefault, id, "It is a write, and is listed by default.")
 		}
 	}
 	wantHealth := r.serversWhere(func(s streamline.Server) bool { return s.URL != "" && healthPaths(s.URL) != nil })

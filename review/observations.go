@@ -105,7 +105,9 @@ func (o *observations) answered(e event.Answered) {
 	o.results++
 	switch e.Result {
 	case event.Business:
-		o.refused.add(e.Tool)
+		if e.Code != "" { // else it may be a file that reads {"ok":false}
+			o.refused.add(e.Tool)
+		}
 	case event.OK:
 		o.succeeded.add(e.Tool)
 		if e.By == event.ByResend {

@@ -2,11 +2,7 @@ package review
 
 import (
 	"fmt"
-	"io"
 	"strings"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/streamsim/streamsim/internal/draw"
 	"github.com/streamsim/streamsim/internal/finding"
@@ -80,16 +76,6 @@ func (r *Report) Count(level finding.Level) int {
 	return n
 }
 
-// WriteJSON writes the report as one object.
-func (r *Report) WriteJSON(w io.Writer) error {
-	data, err := json.Marshal(r, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true))
-	if err != nil {
-		return err
-	}
-	_, err = w.Write(append(data, '\n'))
-	return err
-}
-
 func (r *Report) failedFlows() int {
 	n := 0
 	for _, flow := range r.Flows {
@@ -140,10 +126,10 @@ func (r *Report) tally() string {
 }
 
 func (r *Report) coverageText() string {
-	tools := draw.Count(len(r.Coverage.Called)+len(r.Coverage.NotCalled), "tool")
 	if len(r.Flows) == 0 {
-		return "No flow was played, so none of the " + tools + " was called."
+		return "No flow was played, so no tool was called."
 	}
+	tools := draw.Count(len(r.Coverage.Called)+len(r.Coverage.NotCalled), "tool")
 	return fmt.Sprintf("%s called %d of %s.", draw.Count(len(r.Flows), "flow"), len(r.Coverage.Called), tools)
 }
 

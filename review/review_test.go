@@ -2,6 +2,7 @@ package review_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -199,7 +200,7 @@ func TestServerTextStaysText(t *testing.T) {
 	if all := note.String() + (draw.Theme{}).Paint(report.Lines(draw.Layout{Width: 80})...); strings.Contains(all, "\x1b") || strings.Contains(all, "hunter2") {
 		t.Errorf("an escape byte or the URL's query got through:\n%q", all)
 	}
-	if err := report.WriteJSON(&object); err != nil {
+	if err := json.NewEncoder(&object).Encode(report); err != nil {
 		t.Fatal(err)
 	}
 	if got := value.MustParse(object.String()).Get("findings").At(0); got.Get("tool").Str() != name.Str() || got.Get("level").Str() != "error" {

@@ -2,7 +2,6 @@ package review
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/streamsim/streamsim/internal/draw"
@@ -13,7 +12,7 @@ import (
 func (r *Report) Lines(l draw.Layout) []draw.Line {
 	l.Unfolded = true
 	groups := [][]draw.Line{r.drawServers(l), r.drawChecklist(l), r.drawCoverage(l)}
-	for _, same := range byID(slices.Concat(r.Allowed, r.Findings)) {
+	for _, same := range byID(r.Findings) {
 		var lines []draw.Line
 		for i, f := range same {
 			if i < len(same)-1 {

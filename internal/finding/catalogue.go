@@ -56,7 +56,7 @@ var catalogue = [...]Entry{
 		"Set readOnlyHint: false if the tool changes anything; if it does not, remove what says that it does."},
 	{SecretInSchema, Listing, Error,
 		"No inputSchema asks for a secret, because the model would see it.",
-		"Remove the argument. Collect personal data in a sealed form, card details on the processor's page, and credentials by sign-in."},
+		"Collect personal data in a sealed form (its submit tool is exempt), card details on the processor's page, and credentials by sign-in."},
 	{DirectUnsafe, Listing, Error,
 		"A direct tool does one small thing and is safe to run twice.",
 		"Take the tool out of tools.direct, or make it idempotent and not destructive, and annotate it so."},

@@ -13,14 +13,14 @@ import (
 // lay out what is folded, which keeps a page of 10,000 steps quick.
 const runLength = 100
 
-func (p page) flows(results []*replay.Result, s replay.Summary) {
+func (p *page) flows(results []*replay.Result, s replay.Summary) {
 	p.put(`<h2>Steps`)
 	if s.Failed > 0 {
 		p.put(`<label class="aside end"><input type="checkbox" id="failures"> Failures only</label>`)
 	}
 	p.put("</h2>\n")
 	for i, r := range results {
-		p.mask = r.Mask
+		p.mask, p.overview = r.Mask, nil
 		look := looks[r.Status]
 		p.details("flow "+look.class, len(results) == 1 || r.Status == replay.Failed || r.Status == replay.Interrupted)
 		p.put(`<summary><span class="mark" title="%s">%s</span><b>%s</b><code class="muted">%s</code>`, look.word, look.sign, r.Name, r.Path)
@@ -36,14 +36,14 @@ func (p page) flows(results []*replay.Result, s replay.Summary) {
 	}
 }
 
-func (p page) details(class string, open bool) {
+func (p *page) details(class string, open bool) {
 	if p.put(`<details class="%s"`, class); open {
 		p.put(" open")
 	}
 	p.put(">")
 }
 
-func (p page) run(flow int, steps []replay.StepResult) {
+func (p *page) run(flow int, steps []replay.StepResult) {
 	status := steps[0].Status
 	if slices.ContainsFunc(steps, func(step replay.StepResult) bool { return standing(&step) == replay.Failed }) {
 		status = replay.Failed
@@ -58,7 +58,7 @@ func (p page) run(flow int, steps []replay.StepResult) {
 	p.put("</details>\n")
 }
 
-func (p page) steps(flow int, steps []replay.StepResult) {
+func (p *page) steps(flow int, steps []replay.StepResult) {
 	for i := range steps {
 		step := &steps[i]
 		look := looks[standing(step)]
@@ -78,7 +78,7 @@ func (p page) steps(flow int, steps []replay.StepResult) {
 	}
 }
 
-func (p page) about(step *replay.StepResult) {
+func (p *page) about(step *replay.StepResult) {
 	if step.Note != "" {
 		p.put(`<p class="note">%s</p>`, strings.TrimSpace(step.Note))
 	}
@@ -97,7 +97,7 @@ func (p page) about(step *replay.StepResult) {
 	}
 }
 
-func (p page) verdict(step *replay.StepResult) {
+func (p *page) verdict(step *replay.StepResult) {
 	look := looks[step.Verdict]
 	p.put(`<p class="comment %s"><span class="tag">Tester: %s</span> %s</p>`, look.class, look.word, step.Comment)
 }

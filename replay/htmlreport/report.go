@@ -75,7 +75,7 @@ func standing(step *replay.StepResult) replay.Status {
 	return step.Status
 }
 
-func (p page) tiles(results []*replay.Result, s replay.Summary) {
+func (p *page) tiles(results []*replay.Result, s replay.Summary) {
 	var steps, passed, judged, approved int
 	for _, r := range results {
 		for i := range r.Steps {
@@ -105,7 +105,7 @@ func (p page) tiles(results []*replay.Result, s replay.Summary) {
 }
 
 // failures lists what went wrong, with a link to each step.
-func (p page) failures(results []*replay.Result) {
+func (p *page) failures(results []*replay.Result) {
 	if !slices.ContainsFunc(results, func(r *replay.Result) bool { return r.Status == replay.Failed }) {
 		return
 	}
@@ -129,7 +129,7 @@ func (p page) failures(results []*replay.Result) {
 	p.put("</ul>\n")
 }
 
-func (p page) findings(findings []finding.Finding) {
+func (p *page) findings(findings []finding.Finding) {
 	if len(findings) == 0 {
 		return
 	}
@@ -150,6 +150,8 @@ func (p page) findings(findings []finding.Finding) {
 
 func elapsed(d time.Duration) string {
 	switch {
+	case d < 100*time.Microsecond:
+		return "< 0.1 ms"
 	case d < 10*time.Millisecond:
 		return fmt.Sprintf("%.1f ms", d.Seconds()*1000)
 	case d < time.Second:

@@ -23,10 +23,12 @@ type page struct {
 	*bufio.Writer
 	// mask hides the secrets of the flow that is being written.
 	mask func(string) string
+	// overview is the one that was drawn last.
+	overview *event.Card
 }
 
 // put writes markup. Every argument that is a string is text, and is escaped.
-func (p page) put(markup string, args ...any) {
+func (p *page) put(markup string, args ...any) {
 	for i, arg := range args {
 		if text, ok := arg.(string); ok {
 			args[i] = html.EscapeString(draw.Safe(text))
@@ -37,7 +39,7 @@ func (p page) put(markup string, args ...any) {
 
 // stream writes a step's events in the terminal's own words and layout. Frames
 // and bubbles are left to CSS, because a browser's fonts do not keep to cells.
-func (p page) stream(events []event.Event) {
+func (p *page) stream(events []event.Event) {
 	column, unframed := draw.Layout{Width: columnWidth, Unfolded: true}, draw.Layout{}
 	// A secret that became known after these events can be masked only while it is whole.
 	if text := (draw.Theme{}).Paint(unframed.Events(events)...); p.mask(text) != text {
@@ -66,6 +68,11 @@ func (p page) stream(events []event.Event) {
 			} else {
 				p.titled(unframed.Event(e))
 			}
+		case event.Ended:
+			if card := e.Chat.Overview; card != nil && !sameCard(card, p.overview) {
+				p.overview = card
+				p.frame(draw.Muted, draw.Muted.Line("Overview, as it is now"), inner.CardBody(*card))
+			}
 		case event.Found:
 			if !e.Listing {
 				p.lines("", column.Event(e))
@@ -77,14 +84,18 @@ func (p page) stream(events []event.Event) {
 	p.put(`</div>`)
 }
 
+func sameCard(a, b *event.Card) bool {
+	return a == b || b != nil && draw.CardText(*a) == draw.CardText(*b)
+}
+
 // titled frames lines of which the first is the title, in that title's colour.
-func (p page) titled(lines []draw.Line) {
+func (p *page) titled(lines []draw.Line) {
 	if len(lines) > 0 {
 		p.frame(lines[0][0].Style, lines[0], lines[1:])
 	}
 }
 
-func (p page) frame(edge draw.Style, title draw.Line, body []draw.Line) {
+func (p *page) frame(edge draw.Style, title draw.Line, body []draw.Line) {
 	p.put(`<div class="frame %s-edge">`, edge.String())
 	if title.Width() > 0 {
 		p.lines("title", []draw.Line{title})
@@ -93,7 +104,7 @@ func (p page) frame(edge draw.Style, title draw.Line, body []draw.Line) {
 	p.put(`</div>`)
 }
 
-func (p page) lines(class string, lines []draw.Line) {
+func (p *page) lines(class string, lines []draw.Line) {
 	if len(lines) == 0 {
 		return
 	}
@@ -116,7 +127,7 @@ func (p page) lines(class string, lines []draw.Line) {
 	p.put("</pre>")
 }
 
-func (p page) span(span draw.Span) {
+func (p *page) span(span draw.Span) {
 	text := p.mask(span.Text)
 	if span.Tap != "" { // the pill's shape takes the place of its brackets
 		text = strings.TrimLeft(strings.TrimRight(text, "])"), "[(")

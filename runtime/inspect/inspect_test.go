@@ -96,15 +96,25 @@ func TestListing(t *testing.T) {
 	}
 }
 
+func TestAVerbCanNameAnArea(t *testing.T) {
+	line := &streamline.Streamline{}
+	got := inspect.Listing(line, []inspect.Tool{tool(line, "list_all", reads, `{}`), tool(line, "list_create", sets, `{}`), tool(line, "get_user", reads, `{}`)})
+	if len(got) != 1 || got[0].Tool != "get_user" {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestGuessPreview(t *testing.T) {
 	line := &streamline.Streamline{}
 	previews := inspect.NewPreviews([]inspect.Tool{
 		tool(line, "order_list", reads, `{}`), tool(line, "order_get", reads, requiring("orderId")),
 		tool(line, "read_text_file", reads, requiring("path")), tool(line, "user_set", sets, `{}`),
+		tool(line, "list_get", reads, requiring("listId")),
 	})
 	for _, test := range [][3]string{
 		{"order_refund", "orderId", "order_get"},
 		{"deleteOrders", "before", "order_list"},
+		{"list_delete", "listId", "list_get"},
 		{"edit_file", "path", "read_text_file"},
 		{"write_file", "path", ""}, // the file may not exist yet
 		{"move_file", "source", ""},

@@ -18,9 +18,16 @@ func names(tools []Tool) []finding.Finding {
 		servers   []string
 		verbFirst = map[string][]string{}
 	)
+	// Beside list_create, "list" is an area and not a verb.
+	areas := map[toolKey]bool{}
+	for _, t := range tools {
+		if words := t.words(); len(words) > 1 && verbs.has(words[len(words)-1]) {
+			areas[toolKey{t.Server, words[0]}] = true
+		}
+	}
 	for _, t := range tools {
 		all.add(finding.ToolName, t, invalidName(t.Name()))
-		if words := t.words(); len(words) > 1 && verbs.has(words[0]) && !verbs.has(words[len(words)-1]) {
+		if words := t.words(); len(words) > 1 && verbs.has(words[0]) && !areas[toolKey{t.Server, words[0]}] {
 			if verbFirst[t.Server] == nil {
 				servers = append(servers, t.Server)
 			}
@@ -29,9 +36,9 @@ func names(tools []Tool) []finding.Finding {
 	}
 	for _, server := range servers {
 		if late := verbFirst[server]; len(late) == 1 {
-			all = append(all, finding.New(finding.ToolName, server, late[0], "Its name starts with a verb, so no pattern for its area admits it."))
+			all = append(all, finding.New(finding.ToolName, server, late[0], "Its name starts with a verb, and not with its area."))
 		} else {
-			all = append(all, finding.New(finding.ToolName, server, "", List(late)+" start with a verb, so no pattern for an area admits them."))
+			all = append(all, finding.New(finding.ToolName, server, "", List(late)+" start with a verb, and not with their area."))
 		}
 	}
 	return all

@@ -36,11 +36,20 @@ func NewPreviews(tools []Tool) Previews {
 			continue
 		}
 		subject := slices.DeleteFunc(t.words(), func(w string) bool { return reading.has(w) || w == "text" })
-		if key := subjectKey(t.Server, subject); len(p.bySubject[key]) < maxCandidates {
-			p.bySubject[key] = append(p.bySubject[key], t)
+		if len(subject) > 0 {
+			p.add(t, subject)
+		} else if words := t.words(); len(words) > 1 { // list_get and get_list read a list
+			p.add(t, words[:1])
+			p.add(t, words[1:])
 		}
 	}
 	return p
+}
+
+func (p Previews) add(t *Tool, subject []string) {
+	if key := subjectKey(t.Server, subject); len(p.bySubject[key]) < maxCandidates {
+		p.bySubject[key] = append(p.bySubject[key], t)
+	}
 }
 
 func subjectKey(server string, words []string) toolKey {

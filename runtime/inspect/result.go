@@ -81,7 +81,7 @@ func (c *Call) falseCompletion() string {
 	r := c.Result
 	switch says := r.UI.Get("complete").IsTrue(); {
 	case says && r.Result != event.OK:
-		return fmt.Sprintf("It sent complete: true with a result that is %s.", r.Result)
+		return fmt.Sprintf("It sent complete: true with the result %q.", r.Result)
 	case !c.Completes || r.Result != event.OK:
 		return ""
 	case r.UI.Get("chat").Get("status").Str() == string(event.StatusWaiting) && says:
