@@ -26,7 +26,7 @@ import (
 type Options struct {
 	// Addr is a host and port; "" is a free port on loopback.
 	Addr string
-	// Flawed adds a breach of each rule, for check to find.
+	// Flawed serves other tools, which break each rule, for check to find.
 	Flawed bool
 }
 
@@ -49,7 +49,7 @@ func Start(o Options) (*Shop, error) {
 	counter := shop.New(origin)
 	handler := counter.Handler()
 	if o.Flawed {
-		handler = flawed.Spoil(counter.Server, handler)
+		handler = flawed.Spoil(counter)
 	}
 	s := &Shop{
 		url: origin + "/mcp", flawed: o.Flawed, mcp: counter.Server, ended: make(chan struct{}),

@@ -13,13 +13,16 @@ import (
 	"github.com/streamsim/streamsim/internal/demo/shop"
 )
 
-// Spoil adds the flawed tools to a sound server, and returns its handler with
-// the flaws of the transport added.
-func Spoil(server *mcp.Server, next http.Handler) http.Handler {
+// Spoil gives a shop the flawed tools in place of its own, and returns its
+// handler with a flaw in the sign-in too.
+func Spoil(s *shop.Shop) http.Handler {
+	server := mcp.NewServer(&mcp.Implementation{Name: "larkspur-flawed", Version: "0.1.0"}, nil)
 	for _, t := range tools() {
 		server.AddTool(t.definition(), t.serve)
 	}
 	server.AddReceivingMiddleware(spoilList)
+	s.Server = server
+	next := s.Handler()
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		next.ServeHTTP(bareChallenge{w}, r)
 	})

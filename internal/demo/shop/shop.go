@@ -29,7 +29,7 @@ const (
 
 // Shop holds the counter's records, in memory, and serves its tools.
 type Shop struct {
-	// Server is the MCP server, with every tool added.
+	// Server is the MCP server that Handler serves.
 	Server *mcp.Server
 
 	origin  string
