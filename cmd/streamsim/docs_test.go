@@ -1,0 +1,176 @@
+package main
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/streamsim/streamsim/internal/action"
+	"github.com/streamsim/streamsim/internal/demo"
+	"github.com/streamsim/streamsim/internal/testserver"
+	"github.com/streamsim/streamsim/replay"
+	"github.com/streamsim/streamsim/streamline"
+)
+
+func readFile(t *testing.T, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func writeFile(t *testing.T, path, text string) {
+	t.Helper()
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func manual(t *testing.T) []string {
+	pages, err := filepath.Glob("../../docs/*.md")
+	if err != nil || len(pages) == 0 {
+		t.Fatal("no pages", err)
+	}
+	return append(pages, "../../README.md", "../../CHANGELOG.md")
+}
+
+// submatches returns the first group of each match.
+func submatches(pattern, text string) (groups []string) {
+	for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(text, -1) {
+		groups = append(groups, match[1])
+	}
+	return groups
+}
+
+func blocks(page, language string) []string { return submatches("(?s)```"+language+"\n(.*?)```", page) }
+
+func words(t *testing.T, line string) []string {
+	t.Helper()
+	all, err := action.SplitLine(line)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return all
+}
+
+// streamsim runs the program in dir, and returns all that it printed.
+func streamsim(t *testing.T, dir string, args ...string) string {
+	cmd := exec.CommandContext(t.Context(), "streamsim", args...)
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), "STREAMSIM_HOME="+filepath.Join(dir, ".state"))
+	output, _ := cmd.CombinedOutput() // the output is what is judged
+	return filepath.ToSlash(string(bytes.TrimSpace(output)))
+}
+
+func shopFolder(t *testing.T) string {
+	shop, err := demo.Start(demo.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = shop.Close() })
+	dir := t.TempDir()
+	if err := shop.WriteFiles(dir); err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}
+
+func TestGettingStartedRunsAsWritten(t *testing.T) {
+	directs := func(ui string) testserver.Handler {
+		return testserver.Result(`{"content":[{"type":"text","text":"Done."}],"structuredContent":{"total":4850},"_meta":{"com.manolab.streamline/ui":` + ui + `}}`)
+	}
+	srv := testserver.Start(t, testserver.Write("cart_add", directs(`{"chat":{"set":{"cartId":"C-1029"}}}`)),
+		testserver.Read("cart_get", directs(`{}`)), testserver.Destructive("cart_checkout", directs(`{"complete":true}`)))
+	page, dir := readFile(t, "../../docs/getting-started.md"), t.TempDir()
+	for i, block := range blocks(page, "console") {
+		var output string
+		for line := range strings.Lines(strings.ReplaceAll(block, "http://localhost:8080/mcp", srv.URL)) {
+			if command, ok := strings.CutPrefix(line, "$ streamsim "); ok {
+				output = streamsim(t, dir, words(t, command)...)
+			} else if !strings.Contains(output, strings.TrimSpace(line)) {
+				t.Errorf("the page shows %q, but the output is:\n%s", line, output)
+			}
+		}
+		if i == 0 { // init has made the folder
+			writeFile(t, filepath.Join(dir, "flows", "checkout.yaml"), blocks(page, "yaml")[0])
+		}
+	}
+	if !strings.Contains(readFile(t, filepath.Join(dir, "report.xml")), "<testsuite") {
+		t.Error("the last step wrote no report")
+	}
+}
+
+func TestTheReadmesFlowPassesOnTheShop(t *testing.T) {
+	dir := shopFolder(t)
+	writeFile(t, filepath.Join(dir, "readme.yaml"), blocks(readFile(t, "../../README.md"), "yaml")[0])
+	if output := streamsim(t, dir, "run", "readme.yaml"); !strings.HasPrefix(output, "PASS") {
+		t.Error(output)
+	}
+}
+
+func TestEveryYAMLExampleReads(t *testing.T) {
+	dir := shopFolder(t)
+	shop, err := streamline.Load(filepath.Join(dir, "streamline.yaml"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, page := range manual(t) {
+		for _, block := range blocks(readFile(t, page), "yaml") {
+			for _, name := range submatches(`\$\{env\.(\w+)`, block) {
+				t.Setenv(name, "example")
+			}
+			if strings.HasPrefix(block, "- ") {
+				block = "steps:\n" + block
+			}
+			path := filepath.Join(dir, "flows", "example.yaml")
+			switch {
+			case strings.Contains("\n"+block, "\nsteps:"):
+				_, err = replay.Parse(path, []byte(block), replay.Setup{Line: shop, Model: true})
+			case strings.Contains("\n"+block, "\nservers:"):
+				_, err = streamline.Parse(path, []byte(block))
+			default:
+				_, err = streamline.Parse(path, []byte("servers: {shop: {command: [shop]}}\n"+block))
+			}
+			if err != nil {
+				t.Errorf("%s: %v", page, err)
+			}
+		}
+	}
+}
+
+func TestEveryExampleCommandParses(t *testing.T) {
+	var text string
+	for _, page := range manual(t) {
+		text += strings.Join(blocks(readFile(t, page), "(?:sh|console)"), "")
+	}
+	root := new(app).root()
+	for _, cmd := range append(root.Commands(), root) {
+		if text += cmd.Example + "\n"; cmd.Example == "" {
+			t.Errorf("%s has no example", cmd.Name())
+		}
+	}
+	for _, line := range submatches(`(?m)^[ $]*streamsim (.+?)(?:  .*| [#>|].*)?$`, text) {
+		cmd, rest, err := new(app).root().Find(expandShorthand(words(t, line)))
+		if err == nil {
+			err = cmd.ParseFlags(rest)
+		}
+		if err != nil {
+			t.Errorf("streamsim %s: %v", line, err)
+		}
+	}
+}
+
+func TestEveryLinkLeadsSomewhere(t *testing.T) {
+	for _, page := range manual(t) {
+		for _, link := range submatches(`\]\(([^):#]+)[)#]`, readFile(t, page)) {
+			if _, err := os.Stat(filepath.Join(filepath.Dir(page), link)); err != nil {
+				t.Errorf("%s: %v", page, err)
+			}
+		}
+	}
+}
