@@ -19,7 +19,7 @@ const (
 		" driverslicense driverslicence driverlicense driverlicence drivinglicense drivinglicence" +
 		" licensenumber licencenumber licenseno licenceno dlnumber" +
 		" cardnumber cardno cardnum ccnumber ccnum creditcard debitcard cardpan cvv cvc securitycode" +
-		" cardexpiry cardexpiration cardverification bankaccountnumber" +
+		" creditcardnumber driverslicensenumber annualincome monthlyincome cardexpiry cardexpiration cardverification bankaccountnumber" +
 		" otp totp mfacode facode twofactorcode recoverycode mnemonic seedphrase recoveryphrase" +
 		" authorization bearer jwt cookie cookies privatekey secretkey accesskey" +
 		" accesstoken refreshtoken authtoken apitoken clientsecret "
@@ -42,7 +42,7 @@ const (
 
 	// A PIN or an income is something else after one of these words.
 	otherPins    = " map gpio location drop digital analog output input led board version postal to "
-	otherIncomes = " operating median average total taxable interest fixed other comprehensive "
+	otherIncomes = " operating median average total taxable interest fixed other comprehensive of "
 )
 
 // LooksSecret reports whether the name of an argument, a form field, a header

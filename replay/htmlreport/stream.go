@@ -40,11 +40,8 @@ func (p *page) put(markup string, args ...any) {
 // stream writes a step's events in the terminal's own words and layout. Frames
 // and bubbles are left to CSS, because a browser's fonts do not keep to cells.
 func (p *page) stream(events []event.Event) {
-	column, unframed := draw.Layout{Width: columnWidth, Unfolded: true}, draw.Layout{}
-	// A secret that became known after these events can be masked only while it is whole.
-	if text := (draw.Theme{}).Paint(unframed.Events(events)...); p.mask(text) != text {
-		column = unframed
-	}
+	var unframed draw.Layout
+	column := p.column(draw.Theme{}.Paint(unframed.Events(events)...))
 	inner := column.Less(4)
 	p.put(`<div class="stream">`)
 	for _, e := range draw.Shown(events) {
@@ -71,7 +68,7 @@ func (p *page) stream(events []event.Event) {
 		case event.Ended:
 			if card := e.Chat.Overview; card != nil && !sameCard(card, p.overview) {
 				p.overview = card
-				p.frame(draw.Muted, draw.Muted.Line("Overview, as it is now"), inner.CardBody(*card))
+				p.frame(draw.Muted, draw.Muted.Line("Overview, as it is now"), p.column(draw.CardText(*card)).Less(4).CardBody(*card))
 			}
 		case event.Found:
 			if !e.Listing {
@@ -82,6 +79,15 @@ func (p *page) stream(events []event.Event) {
 		}
 	}
 	p.put(`</div>`)
+}
+
+// column returns the layout for a text. One with a secret that became known
+// only later is not wrapped, since a secret can be masked only while it is whole.
+func (p *page) column(text string) draw.Layout {
+	if p.mask(text) != text {
+		return draw.Layout{}
+	}
+	return draw.Layout{Width: columnWidth, Unfolded: true}
 }
 
 func sameCard(a, b *event.Card) bool {
