@@ -22,8 +22,9 @@ func TestOutcomes(t *testing.T) {
 	const missing = `{"ok":false,"error":{"code":"NOT_FOUND","message":"No such.","field":"id"}}`
 	business := event.Outcome{Result: event.Business, Code: "NOT_FOUND", Message: "No such.", Field: "id"}
 	for raw, want := range map[string]event.Outcome{
-		`{}`:                                    {Result: event.OK},
-		`{"structuredContent":` + missing + `}`: business,
+		`{}`: {Result: event.OK},
+		`{"content":[{"type":"text","text":"{\"ok\":false}"}],"structuredContent":{"path":"health.json"}}`: {Result: event.OK},
+		`{"structuredContent":` + missing + `}`:                                           business,
 		`{"content":[{"type":"text","text":` + value.NewString(missing).String() + `}]}`:  business,
 		`{"structuredContent":{"ok":false,"error":{"code":"FORBIDDEN","message":"No."}}}`: {Result: event.Forbidden, Code: "FORBIDDEN", Message: "No."},
 		`{"isError":true,"content":[{"type":"text","text":"It broke."}]}`:                 {Result: event.Failed, Code: event.CodeToolError, Message: "It broke."},

@@ -47,6 +47,10 @@ func Read(raw value.Value) Result {
 	}
 	if r.Envelope = r.Data; !r.Envelope.Get("ok").Exists() {
 		r.Envelope = envelopeIn(r.firstText())
+		// Beside other data, such text may be just a file that was read.
+		if r.Data.Exists() && r.Envelope.Get("ok").IsFalse() && !r.Envelope.Get("error").Get("code").Exists() {
+			r.Envelope = value.Value{}
+		}
 	}
 
 	failure := r.Envelope.Get("error")

@@ -61,7 +61,15 @@ func (h *Host) echo(a action.Action) {
 }
 
 func blocked(code, format string, args ...any) event.Outcome {
-	return event.Outcome{Result: event.Blocked, Code: code, Message: fmt.Sprintf(format, args...)}
+	return event.Outcome{Result: event.Blocked, Code: code, Message: sentence(fmt.Sprintf(format, args...))}
+}
+
+// sentence gives an error's text its full stop.
+func sentence(text string) string {
+	if strings.HasSuffix(text, ".") || strings.HasSuffix(text, "?") {
+		return text
+	}
+	return text + "."
 }
 
 // refuse blocks an action that came to no call.

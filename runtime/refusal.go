@@ -179,7 +179,7 @@ func signedOut(ctx context.Context, refusal error, format string, args ...any) e
 	if ctx.Err() != nil {
 		return &stop{event.Outcome{Result: event.Cancelled, Message: "The sign-in was cancelled."}}
 	}
-	outcome := event.Outcome{Result: event.SignedOut, Message: fmt.Sprintf(format, args...)}
+	outcome := event.Outcome{Result: event.SignedOut, Message: sentence(fmt.Sprintf(format, args...))}
 	var ended *sessionEnded
 	if errors.As(refusal, &ended) {
 		outcome.Code = ended.code
@@ -203,7 +203,7 @@ func explain(err error) (outcome event.Outcome, unreachable bool) {
 	if errors.As(err, &stopped) {
 		return stopped.Outcome, stopped.Result == event.SignedOut
 	}
-	outcome = event.Outcome{Result: event.Failed, Code: event.CodeProtocol, Message: err.Error()}
+	outcome = event.Outcome{Result: event.Failed, Code: event.CodeProtocol, Message: sentence(err.Error())}
 	var broke *wire.Error
 	if !errors.As(err, &broke) {
 		return outcome, false

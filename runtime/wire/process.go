@@ -30,7 +30,9 @@ type process struct {
 	exited, drained       chan struct{}
 	stopping              sync.Once
 	cutOff                *time.Timer
-	tail                  []string // of stderr; read once drained
+
+	mu   sync.Mutex
+	tail []string // of stderr, since the last result
 }
 
 func start(cfg *Config) (*process, *Error) {
@@ -115,6 +117,8 @@ func (p *process) note(line []byte) {
 	if text == "" || strings.HasPrefix(text, "at ") { // a stack's frames would crowd out its cause
 		return
 	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	p.tail = append(p.tail[max(0, len(p.tail)+1-tailLines):], text)
 }
 
@@ -139,13 +143,24 @@ func (p *process) release() {
 	closeAll(p.stdin, p.stdout, p.stderr)
 }
 
-func (p *process) lastWords() string { return oneLine(strings.Join(p.tail, " | ")) }
+// forget drops what the process said before a result, which explains no later death.
+func (p *process) forget() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.tail = nil
+}
+
+func (p *process) lastWords() string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return oneLine(strings.Join(p.tail, " | "))
+}
 
 // obituary says how a stopped process ended.
 func (p *process) obituary() string {
 	said := ", with nothing on stderr"
-	if len(p.tail) > 0 {
-		said = ", saying: " + p.lastWords()
+	if words := p.lastWords(); words != "" {
+		said = ", saying: " + words
 	}
 	return fmt.Sprintf("ended before it had answered (%v)%s; run its command by hand to see why", p.cmd.ProcessState, said)
 }

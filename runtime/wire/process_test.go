@@ -71,8 +71,10 @@ func TestAProcessThatCannotStartIsExplained(t *testing.T) {
 
 func TestAProcessThatDiesMidCallIsQuoted(t *testing.T) {
 	t.Parallel()
-	r := stdio.start(t, Config{}, ts.Write("pay", func(c *ts.Call) string { return c.Status(0, "panic: nil map") }))
-	r.fails(Request{Tool: "pay"}, Lost, "panic: nil map")
+	pay := ts.Write("pay", func(c *ts.Call) string { return c.Status(0, "panic: nil map") })
+	r := stdio.start(t, Config{Command: shell(`echo 'starting up' >&2; exec "$@"`)}, ok, pay)
+	r.works()
+	r.fails(Request{Tool: "pay"}, Lost, "saying: panic: nil map")
 }
 
 func TestAProcessThatExitedBetweenCallsIsStartedAgain(t *testing.T) {

@@ -175,6 +175,9 @@ func (l *stdioLink) route(msg value.Value) bool {
 		w, ok = l.takeSole()
 	}
 	if ok {
+		if msg.Get("result").Exists() {
+			l.process.forget()
+		}
 		w.outcome <- outcome{reply: msg}
 	} else if msg.Get("result").Get("supportedVersions").Exists() {
 		l.s.answeredLate.Store(true)
