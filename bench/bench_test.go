@@ -13,18 +13,18 @@ func took(peak int64, milliseconds ...time.Duration) timing {
 	for i := range milliseconds {
 		milliseconds[i] *= time.Millisecond
 	}
-	return timing{milliseconds, peak}
+	return timing{milliseconds, milliseconds[:1], peak}
 }
 
 func TestTheTableJudgesEachTarget(t *testing.T) {
 	timings := map[string]timing{
 		"bare client":      took(0, 90, 110),
 		"Inspector":        took(210*mib, 500),
-		"run, 1,000 steps": took(41*mib, 120, 125, 900),
+		"run, 1,000 steps": took(41*mib, 120, 900, 125),
 	}
-	want := "| flow | bare client | 100 ms | 90.0–110 | n/a |  |\n" +
-		"|  | Inspector | 500 ms | 500–500 | 210 MiB |  |\n" +
-		"|  | run, 1,000 steps | 125 ms | 120–900 | 41 MiB (under 40: **missed**) | " +
+	want := "| flow | bare client | 100 ms | 90.0–110 | 90.0 ms | n/a |  |\n" +
+		"|  | Inspector | 500 ms | 500–500 | 500 ms | 210 MiB |  |\n" +
+		"|  | run, 1,000 steps | 125 ms | 120–900 | 120 ms | 41 MiB (under 40: **missed**) | " +
 		"1.25 × bare client (at most 1.2: **missed**); 4.00 × faster than Inspector (at least 3.5: met) |\n"
 	if got := tableRows(flowCase(), timings); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)

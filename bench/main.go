@@ -7,6 +7,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -34,7 +35,7 @@ func main() {
 
 func run(ctx context.Context, all []benchCase, names []string, rounds int) error {
 	if flag.NArg() > 0 || rounds < 0 {
-		return fmt.Errorf("it takes only -cases NAME,… and -rounds N, with N above 0")
+		return errors.New("it takes only -cases NAME,… and -rounds N, with N above 0")
 	}
 	cases, err := choose(all, names)
 	if err != nil {

@@ -18,12 +18,17 @@ const patience = 2 * time.Minute
 
 // A timing is what the runs of one command took.
 type timing struct {
-	walls []time.Duration // sorted
-	peak  int64           // the most bytes resident in any run; 0 where the system does not say
+	walls, cpus []time.Duration
+	peak        int64 // the most bytes resident in any run; 0 where the system does not say
 }
 
-func (t timing) median() time.Duration {
-	return (t.walls[(len(t.walls)-1)/2] + t.walls[len(t.walls)/2]) / 2
+func (t timing) with(wall time.Duration, process *os.ProcessState) timing {
+	return timing{append(t.walls, wall), append(t.cpus, process.UserTime()+process.SystemTime()), max(t.peak, peakMemory(process))}
+}
+
+func median(times []time.Duration) time.Duration {
+	times = slices.Sorted(slices.Values(times))
+	return (times[(len(times)-1)/2] + times[len(times)/2]) / 2
 }
 
 // A stage is a case's folder and the servers that run for it.
@@ -60,13 +65,12 @@ func measure(ctx context.Context, c benchCase, built programs, work string) (map
 	timings := map[string]timing{}
 	for round := range c.rounds + 1 {
 		for _, cmd := range commands {
-			wall, peak, err := s.time(ctx, cmd)
+			wall, process, err := s.time(ctx, cmd)
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", cmd.label, err)
 			}
-			if t := timings[cmd.label]; round > 0 {
-				at, _ := slices.BinarySearch(t.walls, wall)
-				timings[cmd.label] = timing{slices.Insert(t.walls, at, wall), max(t.peak, peak)}
+			if round > 0 {
+				timings[cmd.label] = timings[cmd.label].with(wall, process)
 			}
 		}
 	}
@@ -104,19 +108,19 @@ func (s stage) serve(ctx context.Context, tools int, files bool) (stop func(), e
 // time runs a command once, in a new folder beside the case's files, and checks
 // that it did its work. Output goes to a file: Linux counts this process's own
 // peak memory in its child's, so this one must stay small.
-func (s stage) time(ctx context.Context, cmd command) (wall time.Duration, peak int64, err error) {
+func (s stage) time(ctx context.Context, cmd command) (time.Duration, *os.ProcessState, error) {
 	home, err := os.MkdirTemp(s.dir, "run")
 	if err != nil {
-		return 0, 0, err
+		return 0, nil, err
 	}
 	defer os.RemoveAll(home)
 	output, err := os.Create(filepath.Join(home, "output"))
 	if err != nil {
-		return 0, 0, err
+		return 0, nil, err
 	}
 	defer output.Close()
 	if err := os.Truncate(s.tally, 0); err != nil {
-		return 0, 0, err
+		return 0, nil, err
 	}
 
 	ctx, cancel := context.WithTimeout(ctx, patience)
@@ -127,15 +131,15 @@ func (s stage) time(ctx context.Context, cmd command) (wall time.Duration, peak 
 	process.Env = append(os.Environ(), "HOME="+home, "USERPROFILE="+home, "STREAMSIM_HOME="+home, "MCP_INSPECTOR_SECRET_STORE=memory")
 	start := time.Now()
 	err = process.Run()
-	wall = time.Since(start)
+	wall := time.Since(start)
 	if err == nil {
 		err = s.verify(cmd, output.Name())
 	}
 	if err != nil {
 		head, _ := io.ReadAll(io.NewSectionReader(output, 0, 2000)) // the error above matters more
-		return 0, 0, fmt.Errorf("%w\n%s", err, head)
+		return 0, nil, fmt.Errorf("%w\n%s", err, head)
 	}
-	return wall, peakMemory(process.ProcessState), nil
+	return wall, process.ProcessState, nil
 }
 
 // words spells out a command: URL is its server's, and STDIO the command that

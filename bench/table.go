@@ -2,11 +2,12 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 )
 
-const tableHead = "| Case | Command | Median | Range | Peak RSS | Against |\n|---|---|--:|--:|--:|---|\n"
+const tableHead = "| Case | Command | Median | Range | CPU | Peak RSS | Against |\n|---|---|--:|--:|--:|--:|---|\n"
 
 // tableRows leaves out the commands that were skipped, and the ratios to them.
 func tableRows(c benchCase, timings map[string]timing) string {
@@ -20,7 +21,7 @@ func tableRows(c benchCase, timings map[string]timing) string {
 		var notes []string
 		for _, r := range cmd.against {
 			if other, timed := timings[r.label]; timed {
-				notes = append(notes, r.describe(t.median(), other.median()))
+				notes = append(notes, r.describe(median(t.walls), median(other.walls)))
 			}
 		}
 		peak := "n/a"
@@ -30,8 +31,9 @@ func tableRows(c benchCase, timings map[string]timing) string {
 				peak += verdict(fmt.Sprint("under ", cmd.under/mib), t.peak < cmd.under)
 			}
 		}
-		fmt.Fprintf(&rows, "| %s | %s | %s ms | %s–%s | %s | %s |\n", name, cmd.label,
-			milliseconds(t.median()), milliseconds(t.walls[0]), milliseconds(t.walls[len(t.walls)-1]), peak, strings.Join(notes, "; "))
+		fmt.Fprintf(&rows, "| %s | %s | %s ms | %s–%s | %s ms | %s | %s |\n", name, cmd.label,
+			milliseconds(median(t.walls)), milliseconds(slices.Min(t.walls)), milliseconds(slices.Max(t.walls)),
+			milliseconds(median(t.cpus)), peak, strings.Join(notes, "; "))
 		name = ""
 	}
 	return rows.String()

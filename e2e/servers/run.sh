@@ -23,11 +23,14 @@ serve() {
   done
 }
 
-# play TITLE FOLDER [FLAG…]: plays the folder's flows, of which one reports progress.
+# play TITLE FOLDER LONG_CALL [FLAG…]: plays the folder's flows, then makes a call
+# whose progress must be drawn.
 play() {
   echo "== $1"
-  "$streamsim" run --wire wire.jsonl "$2/flows" "${@:3}"
-  grep -q notifications/progress wire.jsonl || fail "no progress was reported"
+  "$streamsim" run "$2/flows" "${@:4}"
+  # shellcheck disable=SC2086 # a tool and its arguments
+  (cd "$2" && "$streamsim" call $3 "${@:4}") >call.txt
+  grep -q 33% call.txt || fail "no progress was drawn: $(cat call.txt)"
 }
 
 # newcomer TITLE SERVER…: from an empty folder to a passing flow in two commands.
@@ -38,10 +41,11 @@ newcomer() (
   "$streamsim" run flows
 )
 
-play "server-everything over stdio" everything
+long_call="trigger-long-running-operation duration=0.6 steps=3"
+play "server-everything over stdio" everything "$long_call"
 newcomer "server-everything over stdio" -- "$bin/mcp-server-everything" stdio
 serve node --import ./everything/loopback.mjs "$bin/mcp-server-everything" streamableHttp
-play "server-everything over HTTP" everything --url "$url"
+play "server-everything over HTTP" everything "$long_call" --url "$url"
 newcomer "server-everything over HTTP" --url "$url"
 
 echo "== server-filesystem"
@@ -56,8 +60,8 @@ newcomer server-filesystem -- "$bin/mcp-server-filesystem" "$FILES"
 
 serve mcpgo/mcpgo -http
 for revision in 2026-07-28 2025-11-25; do
-  play "mcp-go over stdio, $revision" mcpgo -s "mcpgo/$revision.yaml"
-  play "mcp-go over HTTP, $revision" mcpgo -s "mcpgo/$revision.yaml" --url "$url"
+  play "mcp-go over stdio, $revision" mcpgo stock_count -s "$work/mcpgo/$revision.yaml"
+  play "mcp-go over HTTP, $revision" mcpgo stock_count -s "$work/mcpgo/$revision.yaml" --url "$url"
 done
 newcomer "mcp-go over stdio" -- "$work/mcpgo/mcpgo"
 newcomer "mcp-go over HTTP" --url "$url"
