@@ -8,7 +8,6 @@ import (
 	"github.com/streamsim/streamsim/internal/draw"
 	"github.com/streamsim/streamsim/internal/event"
 	"github.com/streamsim/streamsim/internal/finding"
-	"github.com/streamsim/streamsim/internal/secret"
 	"github.com/streamsim/streamsim/internal/value"
 	"github.com/streamsim/streamsim/internal/yamlfile"
 	"github.com/streamsim/streamsim/runtime"
@@ -164,7 +163,7 @@ func (r *reader) expect(s *step, n yamlfile.Node) {
 	slices.SortStableFunc(s.checks, func(a, b check) int { return b.rank() - a.rank() })
 }
 
-func (c check) rank() int { return slices.Index([]string{"code", "result"}, c.key.name) }
+func (c *check) rank() int { return slices.Index([]string{"code", "result"}, c.key.name) }
 
 func (r *reader) checks(checks []check, key *expectKey, n yamlfile.Node) []check {
 	c := check{key: key, at: n.KeyPos()}
@@ -215,7 +214,7 @@ func (r *reader) checks(checks []check, key *expectKey, n yamlfile.Node) []check
 }
 
 // words says what the check wants, for a tester who does not read flows.
-func (c check) words(mask *secret.Masker) string {
+func (c *check) words(v *veil) string {
 	switch c.key.name {
 	case "result":
 		return results[slices.Index(resultWords(), c.matcher[0].want.Text())].words
@@ -233,21 +232,6 @@ func (c check) words(mask *secret.Masker) string {
 		entry, _ := finding.Lookup(finding.ID(c.of.text))
 		return c.key.noun + " the " + string(entry.Level) + " " + c.of.text
 	default:
-		wants := c.matcher.words(false, shower(mask, secret.LooksSecret(c.of.text)))
-		return strings.TrimSpace(c.key.noun+" "+mask.Text(c.of.text)) + " " + wants
-	}
-}
-
-// shower returns the function that writes a value into a message.
-func shower(mask *secret.Masker, sealed bool) func(value.Value) string {
-	return func(v value.Value) string {
-		switch {
-		case !v.Exists():
-			return "nothing"
-		case sealed:
-			return secret.Mask
-		default:
-			return clip(mask.Value(v).String(), 400)
-		}
+		return strings.TrimSpace(c.key.noun+" "+v.text(c.of.text)) + " " + c.matcher.words(false, v.wants(c))
 	}
 }

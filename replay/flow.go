@@ -11,7 +11,6 @@ import (
 	"github.com/streamsim/streamsim/internal/action"
 	"github.com/streamsim/streamsim/internal/draw"
 	"github.com/streamsim/streamsim/internal/finding"
-	"github.com/streamsim/streamsim/internal/secret"
 	"github.com/streamsim/streamsim/internal/value"
 	"github.com/streamsim/streamsim/internal/yamlfile"
 	"github.com/streamsim/streamsim/streamline"
@@ -67,8 +66,8 @@ type save struct {
 }
 
 // title says what a step does, in the flow's own words and with no form value.
-func (s *step) title(mask *secret.Masker) string {
-	short := func(text string) string { return clip(mask.Text(text), 48) }
+func (s *step) title(v *veil) string {
+	short := func(text string) string { return clip(v.text(text), 48) }
 	switch a := s.action.(type) {
 	case action.Call:
 		return "call " + short(a.Tool)
@@ -100,10 +99,10 @@ func (s *step) title(mask *secret.Masker) string {
 }
 
 // expectations says what must hold after the step, in plain words.
-func (s *step) expectations(mask *secret.Masker) []string {
+func (s *step) expectations(v *veil) []string {
 	var lines []string
-	for _, c := range s.checks {
-		lines = append(lines, draw.SafeLine(c.words(mask)))
+	for i := range s.checks {
+		lines = append(lines, draw.SafeLine(s.checks[i].words(v)))
 	}
 	if s.within > 0 && lines != nil {
 		lines = append(lines, fmt.Sprintf("All of that within %s", draw.Duration(s.within)))

@@ -37,9 +37,9 @@ func (s *Session) judge(ctx context.Context, st *step) *miss {
 			return m
 		}
 	}
-	for _, c := range st.checks {
-		if m := s.check(ctx, c); m != nil {
-			m.at = c.at
+	for i := range st.checks {
+		if m := s.check(ctx, &st.checks[i]); m != nil {
+			m.at = st.checks[i].at
 			return m
 		}
 	}
@@ -83,45 +83,47 @@ func describe(o event.Outcome) string {
 	return text
 }
 
-func (s *Session) check(ctx context.Context, c check) *miss {
+func (s *Session) check(ctx context.Context, c *check) *miss {
 	switch c.key.name {
 	case "offered", "notOffered":
 		return s.checkOffer(ctx, c)
 	case "findings":
 		return s.checkFinding(finding.ID(c.of.text))
 	}
-	pick, err := s.picker(c)
-	if err == nil {
-		c.matcher, err = c.matcher.bind(s.lookup)
-	}
-	if err != nil {
+	pick, pickErr := s.picker(c)
+	bound, bindErr := c.matcher.bind(s.lookup)
+	if err := cmp.Or(pickErr, bindErr); err != nil {
 		return &miss{reason: err.Error()}
 	}
 	whole := c.key.look(view{s.last, s.host})
 	got := pick(whole)
-	a, t := c.matcher.match(got)
+	a, t := bound.match(got)
+	if a == yes && !s.options.Detail {
+		return nil
+	}
+	whole = s.visible(c, whole)
+	if c.of.text != "" && isSealed(got, pick(whole)) {
+		s.veil.sealed[c] = true
+	}
 	if a == yes {
 		return nil
 	}
 
-	mask := s.pending()
-	seen := pick(s.visible(c, whole))
-	sealed := got.Exists() && (!seen.Exists() || seen.Str() == secret.Mask) || secret.LooksSecret(c.of.text)
-	shown := shower(mask, sealed)(seen)
-	switch {
+	switch v := s.veiled(); {
 	case c.rank() >= 0:
-		return &miss{reason: strings.Replace(t.complaint(got, "", value.Value.Text), "something that", "a code that", 1) + describe(s.last.Outcome), unreachable: s.last.Unreachable}
-	case sealed && got.Exists():
-		shown, got = secret.Mask, value.Value{}
+		reason := t.complaint(value.Value{}, describe(s.last.Outcome), value.Value.Text)
+		return &miss{reason: strings.Replace(reason, "something that", "a code that", 1), unreachable: s.last.Unreachable}
 	case !got.Exists() && c.of.text != "":
-		shown += s.instead(c, s.visible(c, whole))
+		return &miss{reason: t.complaint(got, "nothing"+instead(c, whole), v.wants(c)), sealed: v.covers(c)}
+	case v.covers(c):
+		return &miss{reason: t.complaint(value.Value{}, secret.Mask, v.wants(c)) + ", which is sealed", sealed: true}
+	default:
+		return &miss{reason: t.complaint(got, v.show(pick(whole)), v.show)}
 	}
-	show := shower(mask, sealed)
-	return &miss{reason: t.complaint(got, shown, func(v value.Value) string { return show(s.mask.Value(v)) }), sealed: sealed}
 }
 
 // picker returns the function that takes a check's part from what its key looks at.
-func (s *Session) picker(c check) (func(value.Value) value.Value, error) {
+func (s *Session) picker(c *check) (func(value.Value) value.Value, error) {
 	switch {
 	case c.of.text == "":
 		return func(v value.Value) value.Value { return v }, nil
@@ -134,7 +136,7 @@ func (s *Session) picker(c check) (func(value.Value) value.Value, error) {
 
 // visible returns what a key looks at as it may be shown. Only the host's event
 // knows where a sealed view lies in the data.
-func (s *Session) visible(c check, whole value.Value) value.Value {
+func (s *Session) visible(c *check, whole value.Value) value.Value {
 	if c.key.name == "data" {
 		whole = s.visibleData()
 	}
@@ -151,7 +153,7 @@ func (s *Session) visibleData() value.Value {
 }
 
 // instead says what is there, for a path or a name that finds nothing.
-func (s *Session) instead(c check, whole value.Value) string {
+func instead(c *check, whole value.Value) string {
 	switch {
 	case c.key.name == "handles" && whole.Len() == 0:
 		return "; the chat has no handles"
@@ -201,7 +203,7 @@ func (s *Session) checkFinding(id finding.ID) *miss {
 	return &miss{reason: "want " + cmp.Or(string(id), "no finding") + ", got " + cmp.Or(strings.Join(raised, ", "), "no finding")}
 }
 
-func (s *Session) checkOffer(ctx context.Context, c check) *miss {
+func (s *Session) checkOffer(ctx context.Context, c *check) *miss {
 	name, err := scope(s.lookup).text(c.of.text)
 	if err != nil {
 		return &miss{reason: err.Error()}

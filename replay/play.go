@@ -67,7 +67,7 @@ func (s *Session) act(ctx context.Context, st *step, answer action.Action) *miss
 		return &miss{at: st.at, reason: "the flow moves on with a " + string(prompt) + " open; first " + answers(prompt)}
 	}
 	if fills && prompt == event.Form && answer == nil {
-		s.filled[st] = true
+		s.filled[st], s.veil.pending = true, nil
 	}
 	if answer != nil {
 		a = answer

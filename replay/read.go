@@ -131,18 +131,10 @@ func (r *reader) read(src *source) {
 	}
 }
 
-func addLeaves(mask *secret.Masker, v value.Value) {
-	for _, leaf := range v.Leaves() {
-		if leaf.Kind() != value.Bool && leaf.Kind() != value.Null && !strings.Contains(leaf.Text(), "${") {
-			mask.Add(leaf.Text())
-		}
-	}
-}
-
 func (r *reader) step(n yamlfile.Node) {
 	verb := r.verb(n)
 	first := len(r.flow.steps)
-	s := &step{file: r.file(), at: n.KeyPos(), note: n.Get("note").Text(), within: n.Get("within").Duration()}
+	s := &step{file: r.file(), at: n.KeyPos(), note: n.Get("note").Text(), within: r.duration(n.Get("within"))}
 	if verb == "include" {
 		if r.include(n.Get(verb)); !n.Get("expect").Given() && !n.Get("save").Given() {
 			if first < len(r.flow.steps) {
@@ -225,7 +217,7 @@ func (r *reader) action(verb string, n yamlfile.Node) action.Action {
 	case "as":
 		return action.As{Person: r.as(own)}
 	case "advance":
-		return action.Advance{By: n.Need(verb).Duration()}
+		return action.Advance{By: r.duration(n.Need(verb))}
 	}
 	if !own.Bool(false) {
 		own.Fail(verb+" can only be true", "to skip the step, remove it")

@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/streamsim/streamsim/internal/action"
@@ -83,6 +84,13 @@ func (r *reader) text(n yamlfile.Node) string {
 	}
 	r.references(text, n.Pos())
 	return text
+}
+
+func (r *reader) duration(n yamlfile.Node) time.Duration {
+	if text, ok := r.settled(r.text(n)); ok {
+		n = n.WithText(text)
+	}
+	return n.Duration()
 }
 
 func (r *reader) value(n yamlfile.Node, convert func(value.Value) value.Value) value.Value {

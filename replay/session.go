@@ -24,6 +24,7 @@ type Session struct {
 	options Options
 	host    *runtime.Host
 	mask    *secret.Masker
+	veil    veil
 	result  *Result
 	next    int
 	saved   map[string]value.Value
@@ -48,6 +49,7 @@ func NewSession(flow *Flow, options Options) *Session {
 		flow: flow, options: options, mask: cmp.Or(options.Host.Masker, new(secret.Masker)), last: new(runtime.Step),
 		saved: map[string]value.Value{}, filled: map[*step]bool{}, raisedAt: map[finding.Finding]int{},
 	}
+	s.veil = veil{host: s.mask, sealed: map[*check]bool{}}
 	for _, text := range flow.secrets {
 		s.mask.Add(text)
 	}
@@ -102,10 +104,10 @@ func (s *Session) Step(i int) StepResult {
 }
 
 func (s *Session) describe(i int, detail bool) {
-	st, r := s.flow.steps[i], &s.result.Steps[i]
-	r.Title, r.Note = st.title(s.mask), draw.Safe(s.mask.Text(st.note))
+	st, r, v := s.flow.steps[i], &s.result.Steps[i], s.veiled()
+	r.Title, r.Note = st.title(v), draw.Safe(v.text(st.note))
 	if detail {
-		r.Expectations = st.expectations(s.mask)
+		r.Expectations = st.expectations(v)
 	}
 }
 
@@ -139,31 +141,13 @@ func (s *Session) lookup(name string) (value.Value, error) {
 	return value.Value{}, fmt.Errorf("${%s} has no value, since the step that saves it failed", name)
 }
 
-// pending returns a masker of the form values that the host has not been given,
-// any of which may be sealed.
-func (s *Session) pending() *secret.Masker {
-	mask := new(secret.Masker)
-	s.addPending(mask)
-	return mask
-}
-
-func (s *Session) addPending(mask *secret.Masker) {
-	known := scope(func(name string) (value.Value, error) { return cmp.Or(s.saved[name], s.flow.vars[name]), nil })
-	for _, st := range s.flow.steps {
-		if fill, ok := st.action.(action.Fill); ok && !s.filled[st] {
-			values, _ := known.object(fill.Values) // what is unknown cannot leak
-			addLeaves(mask, values)
-		}
-	}
-}
-
 func (s *Session) fail(i int, m *miss) {
-	st, r, pending := s.flow.steps[i], &s.result.Steps[i], s.pending()
+	st, r, v := s.flow.steps[i], &s.result.Steps[i], s.veiled()
 	quote := st.file.Quote
 	if m.sealed {
 		quote = st.file.QuoteSealed
 	}
-	where := quote(m.at, fmt.Sprintf("step %d, %s", i+1, st.title(s.mask)), m.reason, s.mask, pending)
+	where := quote(m.at, fmt.Sprintf("step %d, %s", i+1, st.title(v)), m.reason, v.host, v.pending)
 	r.Status, r.Failure = Failed, &Failure{Error: where, Step: i + 1, Unreachable: m.unreachable}
 }
 

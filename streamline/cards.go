@@ -70,7 +70,7 @@ func (r *reader) fields(t *Template, n yamlfile.Node) (fields []Field) {
 		field.Keys(fieldKeys...)
 		fields = append(fields, Field{
 			Label: r.slot(t, field.Get("label")), Value: r.slot(t, field.Need("value")),
-			Format: Format(field.Get("format").Word(formats...)), Optional: field.Get("optional").Bool(false),
+			Format: Format(r.filled(field.Get("format")).Word(formats...)), Optional: r.filled(field.Get("optional")).Bool(false),
 		})
 	}
 	return fields
@@ -97,7 +97,7 @@ func (r *reader) forms(n yamlfile.Node) map[string]*Form {
 func (r *reader) formField(n yamlfile.Node) FormField {
 	field := FormField{
 		Name: r.text(n.Need("name")), Label: r.text(n.Get("label")), Pattern: r.text(n.Get("pattern")),
-		Required: n.Get("required").Bool(false), Sealed: n.Get("sealed").Bool(true),
+		Required: r.filled(n.Get("required")).Bool(false), Sealed: r.filled(n.Get("sealed")).Bool(true),
 	}
 	if field.Pattern != "" {
 		if err := value.CheckPattern(field.Pattern); err != nil {

@@ -109,7 +109,7 @@ func (r *reader) streamline(root yamlfile.Node) {
 		root.Get("servers").Fail("the streamline names no server", "as in servers: {shop: {url: http://127.0.0.1:8080/mcp}}")
 	}
 	line.Name = r.text(root.Get("name"))
-	line.Managed = root.Get("kind").Word("personal", "managed") == "managed"
+	line.Managed = r.filled(root.Get("kind")).Word("personal", "managed") == "managed"
 	for _, server := range root.Get("servers").Entries() {
 		if reauth := server.Get("reauthOn"); line.Managed && len(reauth.OneOrMore()) > 0 {
 			reauth.FailKey("only a personal streamline may have reauthOn", "have the server answer 401 when a session ends")
@@ -146,7 +146,7 @@ func (r *reader) tools(n yamlfile.Node) {
 	r.line.Admit, r.line.Direct = r.patterns(n.Get("admit")), r.patterns(n.Get("direct"))
 	for _, item := range n.Get("policy").List() {
 		item = item.Named("a policy rule").Keys(ruleKeys...)
-		gate := Gate(item.Get("gate").Word(string(Auto), string(Confirm), string(Deny)))
+		gate := Gate(r.filled(item.Get("gate")).Word(string(Auto), string(Confirm), string(Deny)))
 		for _, match := range r.patterns(item.Need("match")) {
 			r.line.Policy = append(r.line.Policy, Rule{Match: match, Gate: gate, Preview: r.text(item.Get("preview"))})
 		}
@@ -170,7 +170,7 @@ func (r *reader) patterns(n yamlfile.Node) []Pattern {
 }
 
 func (r *reader) attachments(n yamlfile.Node) {
-	a := Attachments{ToModel: n.Get("toModel").Bool(false), Listen: r.text(n.Get("listen")), PublicURL: r.url(n.Get("publicUrl"))}
+	a := Attachments{ToModel: r.filled(n.Get("toModel")).Bool(false), Listen: r.text(n.Get("listen")), PublicURL: r.url(n.Get("publicUrl"))}
 	if _, _, err := net.SplitHostPort(a.Listen); a.Listen != "" && err != nil {
 		n.Get("listen").Fail("listen must be an address and a port", "as in 0.0.0.0:8099")
 	}
@@ -216,6 +216,16 @@ func (r *reader) text(n yamlfile.Node) string {
 		n.Fail(err.Error(), "")
 	}
 	return text
+}
+
+// filled returns a scalar with its references filled in, for reading as a word,
+// a switch or a length of time. With a variable unset, it is missing.
+func (r *reader) filled(n yamlfile.Node) yamlfile.Node {
+	text := r.text(n)
+	if text == "" && n.Text() != "" {
+		return yamlfile.Node{}
+	}
+	return n.WithText(text)
 }
 
 // apart reads a part of the file, and returns its first unset variable.

@@ -33,7 +33,7 @@ func (r *reader) server(name string, n yamlfile.Node) {
 	if remote == n.Get("command").Exists() {
 		n.FailKey("server "+name+" needs either a url or a command", "")
 	}
-	s := Server{Name: name, Timeout: n.Get("timeout").Duration(), Protocol: n.Get("protocol").Word(revisions...)}
+	s := Server{Name: name, Timeout: r.filled(n.Get("timeout")).Duration(), Protocol: r.filled(n.Get("protocol")).Word(revisions...)}
 	var g gaps
 	g.credentials = r.apart(func() {
 		s.Headers, s.Env = r.headers(only(remote, n.Get("headers"))), r.env(only(!remote, n.Get("env")))

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -21,9 +22,10 @@ import (
 // watchFlows runs the flows again after each change, until it is interrupted.
 func (a *app) watchFlows(ctx context.Context, o *runOptions, target streamline.Target, paths []string) error {
 	w := watched{files: map[string]bool{}, folders: map[string]bool{}}
-	for ctx.Err() == nil {
+	for first := true; ctx.Err() == nil; first = false {
 		for _, path := range paths {
-			if err := w.addTree(path); err != nil && len(w.files)+len(w.folders) == 0 {
+			addExisting(w.files, cmp.Or(target.File, streamline.Find(path), streamline.Find(".")))
+			if err := w.addTree(path); err != nil && first {
 				return err
 			}
 		}

@@ -3,6 +3,7 @@ package watch
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"time"
@@ -46,8 +47,10 @@ func Folders(ctx context.Context, dirs []string, matters func(path string) bool,
 				if e.Has(fsnotify.Write|fsnotify.Create) && matters(e.Name) {
 					rested = time.After(quiet)
 				}
-			case <-watcher.Errors: // events were lost, and the save may be among them
-				rested = time.After(quiet)
+			case err := <-watcher.Errors:
+				if errors.Is(err, fsnotify.ErrEventOverflow) { // the save may be among the lost events
+					rested = time.After(quiet)
+				}
 			case <-rested:
 				saved()
 			case <-ctx.Done():

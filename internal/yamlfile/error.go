@@ -60,7 +60,7 @@ func (f *File) quote(ft fault, maskers []*secret.Masker) *Error {
 		}
 		return strings.Map(printable, f.Masker.Text(s))
 	}
-	lines := f.linesTo(ft.at.Line)
+	lines := linesTo(f.text, ft.at.Line)
 	if len(lines) < ft.at.Line { // the end of the file
 		ft.at = Pos{len(lines), len([]rune(lines[len(lines)-1])) + 1}
 	}
@@ -90,8 +90,8 @@ func printable(r rune) rune {
 	}
 }
 
-// linesTo returns the file's lines up to and including line n, at least one.
-func (f *File) linesTo(n int) []string {
-	lines := strings.SplitN(strings.TrimSuffix(f.text, "\n"), "\n", max(n, 1)+1)
+// linesTo returns the lines up to and including line n, at least one.
+func linesTo(text string, n int) []string {
+	lines := strings.SplitN(strings.TrimSuffix(text, "\n"), "\n", max(n, 1)+1)
 	return lines[:min(len(lines), max(n, 1))]
 }

@@ -88,7 +88,7 @@ func (f *File) parse(data []byte) *yaml.Node {
 		f.refuseCharacter(i)
 		return nil
 	}
-	loader, err := yaml.NewLoader(strings.NewReader(withoutJSONComments(f.text)))
+	loader, err := yaml.NewLoader(strings.NewReader(jsonAsYAML(f.text)))
 	var root *yaml.Node
 	for err == nil {
 		var document yaml.Node
@@ -145,67 +145,4 @@ func (f *File) Err() error {
 		return nil
 	}
 	return f.quote(*f.fault, nil)
-}
-
-// withoutJSONComments blanks the comments of a JSON text, keeping positions.
-// What is left is YAML, trailing commas included.
-func withoutJSONComments(text string) string {
-	if !isJSON(text) {
-		return text
-	}
-	var out strings.Builder
-	for text != "" {
-		n, comment := 1, true
-		switch {
-		case strings.HasPrefix(text, "//"):
-			n = through(text, 2, "\n")
-		case strings.HasPrefix(text, "/*"):
-			n = through(text, 2, "*/")
-		case text[0] == '"':
-			n, comment = quotedLength(text), false
-		default:
-			comment = text[0] == '\t'
-		}
-		if comment {
-			out.WriteString(strings.Map(blank, text[:n]))
-		} else {
-			out.WriteString(text[:n])
-		}
-		text = text[n:]
-	}
-	return out.String()
-}
-
-func isJSON(text string) bool {
-	text, braced := strings.CutPrefix(strings.TrimSpace(text), "{")
-	text = strings.TrimSpace(text)
-	return braced && strings.HasPrefix(text, `"`) || strings.HasPrefix(text, "//") || strings.HasPrefix(text, "/*")
-}
-
-func blank(r rune) rune {
-	if r == '\n' {
-		return r
-	}
-	return ' '
-}
-
-// through returns the length of text up to and including the next end.
-func through(text string, from int, end string) int {
-	if i := strings.Index(text[from:], end); i >= 0 {
-		return from + i + len(end)
-	}
-	return len(text)
-}
-
-// quotedLength returns the length of the quoted scalar that text starts with.
-func quotedLength(text string) int {
-	for i := 1; i < len(text); i++ {
-		switch {
-		case text[0] == '"' && text[i] == '\\', text[0] == '\'' && strings.HasPrefix(text[i:], "''"):
-			i++
-		case text[i] == text[0]:
-			return i + 1
-		}
-	}
-	return len(text)
 }

@@ -56,6 +56,16 @@ func (n Node) Named(name string) Node {
 	return n
 }
 
+// WithText returns the scalar as if text stood in its place, such as its own
+// text with the references filled in.
+func (n Node) WithText(text string) Node {
+	if n.Exists() && n.node.Kind == yaml.ScalarNode {
+		scalar := *n.node
+		scalar.Value, n.node = text, &scalar
+	}
+	return n
+}
+
 // Entries yields a map's keys and values, in the file's order.
 func (n Node) Entries() iter.Seq2[string, Node] {
 	if n.Exists() && !n.IsMap() {

@@ -42,7 +42,7 @@ func (f *File) refuseSyntax(err error) {
 		if cause.Stage == yaml.ScannerStage || cause.Stage == yaml.ParserStage { // the others quote values
 			ft.hint = cause.Message
 		}
-		lines := f.linesTo(ft.at.Line)
+		lines := linesTo(jsonAsYAML(f.text), ft.at.Line)
 		for _, slip := range slips {
 			if regexp.MustCompile(slip.complaint).MatchString(cause.Message+" "+cause.ContextMsg) &&
 				regexp.MustCompile(slip.line).MatchString(lines[len(lines)-1]) {

@@ -1,0 +1,157 @@
+package yamlfile
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+	"time"
+	"unicode/utf16"
+
+	"github.com/streamsim/streamsim/internal/value"
+)
+
+func read(text string) (value.Value, error) {
+	_, root, err := Parse("f.yaml", []byte(text))
+	return root.Value(), err
+}
+
+func TestEditorsSaveTheSameFile(t *testing.T) {
+	const clean, want = "a: 00123\nb: [Zoë, 1.50]\nc: |\n  x\n  y\n", `{"a":"00123","b":["Zoë",1.50],"c":"x\ny\n"}`
+	crlf := strings.ReplaceAll(clean, "\n", "\r\n")
+	in16 := func(order binary.AppendByteOrder) string {
+		var data []byte
+		for _, unit := range utf16.Encode([]rune("\ufeff" + crlf)) {
+			data = order.AppendUint16(data, unit)
+		}
+		return string(data)
+	}
+	for name, text := range map[string]string{
+		"clean": clean, "BOM": "\ufeff" + clean, "CRLF": crlf, "CR": strings.ReplaceAll(clean, "\n", "\r"),
+		"UTF-16LE": in16(binary.LittleEndian), "UTF-16BE": in16(binary.BigEndian),
+		"markers": "\n---\n" + clean + "---\n# end\n",
+		"merged":  "<<: [{a: 00123}, {a: 9, b: &b [Zoë, 1.50]}]\nc: \"x\\ny\\n\"\n",
+		"JSONC":   "// top\n{\n\t\"a\": \"00123\", /* a\n note */\n\t\"b\": [\"Zo\\u00eb\", 1.50,], // it's \"x\n\t\"c\": \"x\\ny\\n\",\n}",
+	} {
+		got, err := read(text)
+		if err != nil || !value.Equal(got, value.MustParse(want)) {
+			t.Errorf("%s: got %s, %v", name, got, err)
+		}
+	}
+}
+
+func TestSlipsAreNamed(t *testing.T) {
+	for text, want := range map[string]string{
+		"a: {id: ${po}}":                   "1:10: inside { } or [ ], a ${reference} needs quotes",
+		"a: {$.lines[0].qty: 1}":           "a path with [ ] needs quotes",
+		"a: {screen: 4,850}":               "1:15: a key has no value",
+		"a: {sku:R-1}":                     "a colon needs a space",
+		"a:\n\tb: 1":                       "2:1: the line is indented with a tab",
+		"a: [*_get]":                       "starts with * needs quotes",
+		"say: Note: wrap it":               `text with ": " in it needs quotes`,
+		"say: Order #12":                   "text with a # in it needs quotes",
+		"say: !urgent now":                 "starts with ! needs quotes",
+		"say: @ana":                        "starts with this character needs quotes",
+		`p: "^\d+"`:                        "use single quotes",
+		"a: \"open\nb: 1\n":                "1:4: a quote is never closed",
+		"a: {b: 1\nc: 2\n":                 "1:4: a comma or a closing } is missing",
+		"scan: [01]0950":                   "text follows a closing quote or bracket",
+		"a:\n    b: 1\n  c: 2":             "3:3: the line is not indented like its neighbours",
+		"a: 1\nb: 2\na: 3":                 "3:1: the key \"a\" is repeated\n    3 | a: 3\n      | ^ it is on line 1 already",
+		"a: 1\n---\nb: 2":                  "a second document",
+		"a: caf\xe9":                       "1:7: the file is not UTF-8 text",
+		"a: \x1b[31m":                      "a control character",
+		"a: &a [*a]":                       "inside its own anchor",
+		"<<: 1":                            "only a map can be merged",
+		strings.Repeat("[", 300):           "",
+		strings.Repeat("[", 20000):         "limit of 256 levels",
+		strings.Repeat("- ", 300) + "x":    "limit of 256 levels",
+		strings.Repeat("#", MaxSize) + "#": "larger than the limit of 16 MiB",
+	} {
+		_, err := read(text)
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\x1b") || len(err.Error()) > 600 {
+			t.Errorf("%.40q: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestAliasesCountTowardsTheLimit(t *testing.T) {
+	text := "a0: &a0 [x, x, x, x]\n"
+	for i := 1; i < 40; i++ {
+		text += fmt.Sprintf("a%d: &a%[1]d [*a%[2]d, *a%[2]d, *a%[2]d]\n", i, i-1)
+	}
+	if _, err := read(text); err == nil || !strings.Contains(err.Error(), TooLarge) {
+		t.Fatal(err)
+	}
+}
+
+func TestQuotedLinesHideSecrets(t *testing.T) {
+	for _, text := range []string{
+		"- fill: {answer: S3CR, b: ${x}}",
+		"- fil: {answer: S3CR",
+		"- fill:\n    answer: S3CR: S3CR",
+		"- fill:\n    a: 1\n   answer: S3CR",
+		"- fill: {answer: x,S3CR}",
+		"- fill: {answer:S3CR}",
+		"- fill: {answer: 'it''s S3CR', b: [S3CR, S3CR]]}",
+		"people:\n  ana: {login: {pw: \"S3CR}}",
+		"token: *S3CR",
+		"token: !S3CR",
+		"a: {tokn: S3CR, b}",
+		"a: {clientSecret: S3CR, b}",
+		"headers:\n\tX-Thing: S3CR",
+		"a: {url: http://ana:S3CR@h/?api_key=S3CR&key=S3CR, b}",
+		"a: {command: [x, --token, S3CR, --api-key=S3CR], b}",
+		"{\"env\": {\n  \"A\": \"S3CR\" \"B\": 1}}",
+		"password: |\n  S3CR: \x01",
+	} {
+		_, err := read(text)
+		if err == nil || strings.Contains(err.Error(), "S3CR") {
+			t.Errorf("%q: %v", text, err)
+		}
+	}
+}
+
+func TestTheCaretFollowsCoveredAndWideText(t *testing.T) {
+	f, root, _ := Parse("f.yaml", []byte(`a: {token: long-long-secret, 名: "${env.X}", bad: 1}`))
+	root.Get("a").Keys("token", "名", "bag")
+	const want = `f.yaml:1:45: unknown key "bad" in a
+    1 | a: {token: ••••, 名: "${env.X}", bad: 1}
+      |                                  ^ did you mean "bag"?`
+	if got := f.Err().Error(); got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
+func TestInlineReadsBack(t *testing.T) {
+	pieces := []string{"a", "no", "null", "00123", "1.5", " ", ":", "#1", ",", "{", "]", "'", `"`, `\`, "\n", "\x1d", "\u0085", "\u2028", "\ufffd", "é", "$", ".", "-", "!", "<<", "~"}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 2000 {
+		var text string
+		for range random.IntN(4) {
+			text += pieces[random.IntN(len(pieces))]
+		}
+		s := value.NewString(text)
+		want := value.NewObject(value.Member{Key: "k" + text, Value: value.NewArray(s, value.MustParse("9007199254740993"))})
+		got, err := read("a: " + Inline(s) + "\nb: " + Inline(want))
+		if err != nil || !value.Equal(got.Get("a"), s) || !value.Equal(got.Get("b"), want) {
+			t.Fatalf("%q reads back as %s, %v", text, got, err)
+		}
+	}
+}
+
+func TestExpand(t *testing.T) {
+	got, err := Expand("a${x}$${x}$5", func(string) (string, error) { return "${y}", nil })
+	if got != "a${y}${x}$5" || err != nil {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestParseDuration(t *testing.T) {
+	for text, want := range map[string]time.Duration{"2d": 48 * time.Hour, "1d 30m": 1470 * time.Minute, "5": 0, "-1s": 0, "d": 0} {
+		if got, ok := ParseDuration(text); ok != (want > 0) || ok && got != want {
+			t.Errorf("%q: got %v, %v", text, got, ok)
+		}
+	}
+}
