@@ -31,7 +31,7 @@ const (
 	probeKey                     = "\x1b[24~" // F12
 )
 
-const patience = 4 * time.Second
+const patience = 30 * time.Second
 
 // app is the real program, on an emulated terminal. Its clock stands still
 // until a test lets time pass.

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -222,5 +223,24 @@ func TestUnreachableServerLeavesTheChatUsable(t *testing.T) {
 	a := chat(t, 80, 24, lineFor(t, srv.URL, "")).shows("✕ shop", "/reload").send("still here").shows("still here  ‹")
 	if a.press(ctrlD).ended().Interrupted {
 		t.Error("leaving counted as an interruption")
+	}
+}
+
+func TestPanelFollowsARetirement(t *testing.T) {
+	t.Parallel()
+	srv := testserver.Start(t, testserver.Read("takings", testserver.Data(`{"ok":false,"error":{"code":"FORBIDDEN","message":"No."}}`)))
+	a := chat(t, 80, 24, lineFor(t, srv.URL, "")).shows(" reads │")
+	a.send("/call takings").shows(" off │").send("/advance 24h").shows(" reads │")
+}
+
+func TestReloadStartsAStdioServerAfresh(t *testing.T) {
+	t.Parallel()
+	srv := startShop(t)
+	command, _ := json.Marshal(srv.Command())
+	path := filepath.Join(t.TempDir(), "streamline.yaml")
+	write(t, path, fmt.Sprintf("servers: {shop: {command: %s}}\n", command))
+	chat(t, 80, 24, lineAt(t, path)).send("/call add").send("/reload").shows("connected afresh", "cartId  C-7").rest()
+	if greetings := len(srv.Received("server/discover")); greetings != 2 {
+		t.Errorf("the server was greeted %d times, want 2", greetings)
 	}
 }

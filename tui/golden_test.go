@@ -122,7 +122,7 @@ func TestEveryHintWorksInTurn(t *testing.T) {
 		"cart_checkout":   "y",
 		"order_refund":    "y",
 	}
-	a := chat(t, 100, 300, o)
+	a := chat(t, 80, 36, o)
 	for i, hint := range o.Hints {
 		a.shows(fmt.Sprintf("Try %d/", i+1)).press(enter).rest()
 		if keys, asks := answers[hint.Done]; asks {

@@ -249,7 +249,11 @@ func (m *model) wheel(mouse tea.Mouse) {
 	} else if mouse.Button != tea.MouseWheelDown {
 		return
 	}
-	switch c := m.columnAt(mouse.X); {
+	c := m.columnAt(mouse.X)
+	if m.walk != nil && mouse.Y-1 >= c.listRows {
+		m.walk.top += by
+	}
+	switch {
 	case c.list != nil && mouse.Y-1 < c.listRows:
 		c.list.scroll(3 * by)
 	case m.picker != nil:
@@ -258,7 +262,7 @@ func (m *model) wheel(mouse tea.Mouse) {
 		m.form.step(by)
 	case m.prompt != nil:
 		m.prompt.top += 3 * by
-	case c.list != nil:
+	case c.list != nil && m.walk == nil:
 		c.list.scroll(3 * by)
 	}
 }

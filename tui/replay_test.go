@@ -142,3 +142,24 @@ func TestWalkKeepsItsResultAfterASignal(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+func TestWalkFillsFormsAndShowsNoSealedValue(t *testing.T) {
+	t.Parallel()
+	o, _ := demoShop(t)
+	a, result := walkThrough(t, o, `  - call: cart_add
+    args: {sku: R-20533}
+  - call: credit_apply
+  - fill: {applicant: Jo, ssn: 900-45-6789, dateOfBirth: 1988-04-17, income: 91400}
+    expect: {model: {not: {contains: 900-45-6789}}}
+`)
+	for range 3 {
+		a.press(enter).rest().press("p", enter).rest()
+		if strings.Contains(a.screen(), "900-45") {
+			t.Fatalf("a sealed value is on the screen:\n%s", a.screen())
+		}
+	}
+	a.shows("Credit approved").press(enter)
+	if r := result(); r.Status != replay.Passed {
+		t.Errorf("%s: %v", r.Status, r.Failure)
+	}
+}

@@ -93,6 +93,12 @@ func (m *model) walkKey(key tea.KeyPressMsg) tea.Cmd {
 			return m.walkTap(b.does)
 		}
 	}
+	switch name { // these scroll a prompt too
+	case "up":
+		w.top--
+	case "down":
+		w.top++
+	}
 	switch {
 	case w.verdict != "" && name == "esc":
 		w.verdict = ""
@@ -108,10 +114,6 @@ func (m *model) walkKey(key tea.KeyPressMsg) tea.Cmd {
 		m.cancel()
 	case name == "tab" || name == "shift+tab":
 		m.cycleFocus(name)
-	case name == "up":
-		w.top--
-	case name == "down":
-		w.top++
 	}
 	return nil
 }
@@ -154,7 +156,8 @@ func (m *model) walkAnswer(answer action.Action) tea.Cmd {
 	s, player, asked := m.session, m.walk.player, m.walk.asked
 	m.stream.held = false
 	m.queue = append(m.queue, job{label: "Playing", run: func(ctx context.Context) finished {
-		steps := []replay.StepResult{player.Play(ctx, answer)}
+		// Described afresh, a step hides the secrets that playing it made known.
+		steps := []replay.StepResult{player.Step(player.Play(ctx, answer).Number - 1)}
 		s.noteCut(ctx, steps[0].Outcome)
 		asked := stillAsked(asked, steps[0])
 		// An expect that stands alone must look at the prompt before it is answered.

@@ -113,28 +113,28 @@ func (w *walk) body(l draw.Layout) []draw.Line {
 	if w.judged == w.played {
 		return describe(l, w.steps[w.played])
 	}
-	var groups [][]draw.Line
-	for _, step := range w.steps[w.judged:w.played] {
-		groups = append(groups, slices.Concat(checks(l, step), describe(l, step)))
+	verdict := w.failures(l)
+	if verdict == nil {
+		verdict = l.Marked(draw.Success.Span("✓ "), draw.Success, "The checks held. Does it look right?")
 	}
-	slices.Reverse(groups) // the newest is what the stream shows
-	return draw.Paragraphs(groups...)
+	var groups [][]draw.Line
+	for _, step := range slices.Backward(w.steps[w.judged:w.played]) { // the newest is what the stream shows
+		groups = append(groups, describe(l, step))
+	}
+	return append(verdict, draw.Paragraphs(groups...)...)
 }
 
 // aside is the little that fits above a prompt: what to do, and what to look at.
 func (w *walk) aside(l draw.Layout) []draw.Line {
 	next := w.steps[w.played]
-	lines := l.Flow(draw.Muted.Span("Now: "), draw.Bold.Span(next.Title))
+	lines := l.Flow(draw.Muted.Span("Next: "), draw.Bold.Span(next.Title))
 	if w.judged == w.played {
 		return append(lines, details(l, next)...)
 	}
 	for _, step := range w.steps[w.judged:w.played] {
-		if step.Failure != nil {
-			lines = append(checks(l, step), lines...)
-		}
 		lines = append(lines, details(l, step)...)
 	}
-	return lines
+	return append(w.failures(l), lines...)
 }
 
 func describe(l draw.Layout, step replay.StepResult) []draw.Line {
@@ -149,11 +149,15 @@ func details(l draw.Layout, step replay.StepResult) []draw.Line {
 	return lines
 }
 
-func checks(l draw.Layout, step replay.StepResult) []draw.Line {
-	if step.Failure != nil {
-		return l.Marked(draw.Danger.Span("✕ "), draw.Danger, "A check failed: "+step.Failure.Hint)
+// failures says which checks failed in the steps that wait for a verdict.
+func (w *walk) failures(l draw.Layout) []draw.Line {
+	var lines []draw.Line
+	for _, step := range w.steps[w.judged:w.played] {
+		if step.Failure != nil {
+			lines = append(lines, l.Marked(draw.Danger.Span("✕ "), draw.Danger, "A check failed: "+step.Failure.Hint)...)
+		}
 	}
-	return l.Marked(draw.Success.Span("✓ "), draw.Success, "The checks held. Does it look right?")
+	return lines
 }
 
 func (w *walk) summary(l draw.Layout) []draw.Line {

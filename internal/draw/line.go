@@ -7,6 +7,7 @@ package draw
 import (
 	"strings"
 
+	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 )
 
@@ -192,20 +193,21 @@ func Hang(mark Line, lines []Line) []Line {
 // Box frames lines in a box of width cells, with words in its top edge. The
 // lines have width-4 cells of room.
 func Box(edge Style, title, corner Line, lines []Line, width int) []Line {
-	rule := func(n int) Span { return Span{Text: strings.Repeat("─", max(n, 0)), Style: edge} }
-	top := edge.Line("╭─")
+	b := lipgloss.RoundedBorder()
+	rule := func(n int) Span { return Span{Text: strings.Repeat(b.Top, max(n, 0)), Style: edge} }
+	top := edge.Line(b.TopLeft + b.Top)
 	if len(title) > 0 {
 		top = top.With(Gap(1)).With(title.Clip(width - 6)...).With(Gap(1))
 	}
-	end := edge.Line("─╮")
+	end := edge.Line(b.Top + b.TopRight)
 	if w := corner.Width(); w > 0 && top.Width()+w+5 <= width {
 		end = Line{Gap(1)}.With(corner...).With(Gap(1)).With(end...)
 	}
 	boxed := make([]Line, 0, len(lines)+2)
 	boxed = append(boxed, top.With(rule(width-top.Width()-end.Width())).With(end...))
-	left, right := edge.Span("│ "), edge.Span(" │")
+	left, right := edge.Span(b.Left+" "), edge.Span(" "+b.Right)
 	for _, line := range lines {
 		boxed = append(boxed, append(append(Line{left}, line.Fit(width-4)...), right))
 	}
-	return append(boxed, Line{edge.Span("╰"), rule(width - 2), edge.Span("╯")})
+	return append(boxed, Line{edge.Span(b.BottomLeft), rule(width - 2), edge.Span(b.BottomRight)})
 }

@@ -1,8 +1,10 @@
 package draw
 
 import (
+	"image/color"
 	"strings"
 
+	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 )
 
@@ -45,69 +47,66 @@ type Theme struct {
 	bar string
 }
 
-type palette struct {
-	muted, edge, accent, info, success, warning, danger ansi.Color
-	bar, fill, bubble, onBubble, onAccent               ansi.Color
-}
-
-func rgb(hex uint32) ansi.Color {
-	return ansi.RGBColor{R: uint8(hex >> 16), G: uint8(hex >> 8), B: uint8(hex)}
-}
-
 // Dark returns the theme for a dark background.
-func Dark() Theme {
-	return palette{
-		muted: rgb(0x9399b2), edge: rgb(0x585b70), accent: rgb(0xb4a0ff), info: rgb(0x7dc4f5),
-		success: rgb(0x8fd9a0), warning: rgb(0xf2c879), danger: rgb(0xf58a9b),
-		bar: rgb(0x292c3d), fill: rgb(0x363a4f), bubble: rgb(0x5443b5), onBubble: rgb(0xffffff), onAccent: rgb(0x1a1b26),
-	}.theme()
-}
+func Dark() Theme { return tinted(lipgloss.LightDark(true)) }
 
 // Light returns the theme for a light background.
-func Light() Theme {
-	return palette{
-		muted: rgb(0x646879), edge: rgb(0xb0b4c3), accent: rgb(0x5f3fd0), info: rgb(0x0b66b0),
-		success: rgb(0x19753a), warning: rgb(0x96600a), danger: rgb(0xc22747),
-		bar: rgb(0xeeedf6), fill: rgb(0xe6e4f2), bubble: rgb(0x5f3fd0), onBubble: rgb(0xffffff), onAccent: rgb(0xffffff),
-	}.theme()
+func Light() Theme { return tinted(lipgloss.LightDark(false)) }
+
+func tinted(pick lipgloss.LightDarkFunc) Theme {
+	shade := func(light, dark string) color.Color { return pick(lipgloss.Color(light), lipgloss.Color(dark)) }
+	plain := lipgloss.NewStyle()
+	ink := plain.Foreground
+	accent, info, fill := shade("#5f3fd0", "#b4a0ff"), shade("#0b66b0", "#7dc4f5"), shade("#e6e4f2", "#363a4f")
+	t := Theme{filled: true, bar: opening(plain.Background(shade("#eeedf6", "#292c3d")))}
+	return t.with(map[Style]lipgloss.Style{
+		Bold:     plain.Bold(true),
+		Muted:    ink(shade("#646879", "#9399b2")),
+		Edge:     ink(shade("#b0b4c3", "#585b70")),
+		Accent:   ink(accent).Bold(true),
+		Info:     ink(info),
+		Success:  ink(shade("#19753a", "#8fd9a0")),
+		Warning:  ink(shade("#96600a", "#f2c879")),
+		Danger:   ink(shade("#c22747", "#f58a9b")),
+		More:     ink(info),
+		Bubble:   ink(lipgloss.Color("#ffffff")).Background(shade("#5f3fd0", "#5443b5")),
+		Button:   ink(accent).Background(fill).Bold(true),
+		Chip:     ink(info).Background(fill),
+		Selected: ink(shade("#ffffff", "#1a1b26")).Background(accent).Bold(true),
+	})
 }
 
 // Basic returns the theme for an unknown background: the terminal's own colours.
 func Basic() Theme {
-	t := Mono()
-	for style, colour := range map[Style]ansi.Color{
-		Accent: ansi.Magenta, Button: ansi.Magenta, Chip: ansi.Cyan, Info: ansi.Cyan, More: ansi.Cyan,
-		Success: ansi.Green, Warning: ansi.Yellow, Danger: ansi.Red,
-	} {
-		t.looks[style] = ansi.Style{}.ForegroundColor(colour).String()
-	}
-	return t
+	ink := lipgloss.NewStyle().Foreground
+	return Mono().with(map[Style]lipgloss.Style{
+		Accent: ink(lipgloss.Magenta), Button: ink(lipgloss.Magenta),
+		Chip: ink(lipgloss.Cyan), Info: ink(lipgloss.Cyan), More: ink(lipgloss.Cyan),
+		Success: ink(lipgloss.Green), Warning: ink(lipgloss.Yellow), Danger: ink(lipgloss.Red),
+	})
 }
 
 // Mono returns the theme for a screen with no colour.
 func Mono() Theme {
-	bold, faint := ansi.Style{}.Bold().String(), ansi.Style{}.Faint().String()
-	return Theme{bar: ansi.Style{}.Reverse(true).String(), looks: [styleCount]string{
-		Bold: bold, Accent: bold, Warning: bold, Danger: bold, Bubble: bold,
-		Muted: faint, Edge: faint, Selected: ansi.Style{}.Reverse(true).String(),
-	}}
+	plain := lipgloss.NewStyle()
+	bold, faint, reverse := plain.Bold(true), plain.Faint(true), plain.Reverse(true)
+	return Theme{bar: opening(reverse)}.with(map[Style]lipgloss.Style{
+		Bold: bold, Accent: bold, Warning: bold, Danger: bold, Bubble: bold, Muted: faint, Edge: faint, Selected: reverse,
+	})
 }
 
-func (p palette) theme() Theme {
-	ink := func(c ansi.Color) ansi.Style { return ansi.Style{}.ForegroundColor(c) }
-	t := Theme{filled: true, bar: ansi.Style{}.BackgroundColor(p.bar).String()}
-	for style, look := range map[Style]ansi.Style{
-		Bold: ansi.Style{}.Bold(), Muted: ink(p.muted), Edge: ink(p.edge), Accent: ink(p.accent).Bold(),
-		Info: ink(p.info), Success: ink(p.success), Warning: ink(p.warning), Danger: ink(p.danger),
-		More:     ink(p.info),
-		Bubble:   ink(p.onBubble).BackgroundColor(p.bubble),
-		Button:   ink(p.accent).BackgroundColor(p.fill).Bold(),
-		Chip:     ink(p.info).BackgroundColor(p.fill),
-		Selected: ink(p.onAccent).BackgroundColor(p.accent).Bold(),
-	} {
-		t.looks[style] = look.String()
+func (t Theme) with(looks map[Style]lipgloss.Style) Theme {
+	for style, look := range looks {
+		t.looks[style] = opening(look)
 	}
 	return t
+}
+
+// opening returns the sequence that turns a look on. Rendering each look once
+// keeps Lip Gloss's layout out of every frame.
+func opening(look lipgloss.Style) string {
+	sequence, _, _ := strings.Cut(look.Render("x"), "x")
+	return sequence
 }
 
 // Paint returns the lines as terminal text, with a newline between them.

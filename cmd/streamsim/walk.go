@@ -1,0 +1,91 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/streamsim/streamsim/replay"
+	"github.com/streamsim/streamsim/replay/htmlreport"
+	"github.com/streamsim/streamsim/tui"
+)
+
+func init() { commands = append(commands, (*app).walkCommand) }
+
+type walkOptions struct {
+	server serverFlags
+	flows  flowFlags
+	html   string
+}
+
+func (a *app) walkCommand() *cobra.Command {
+	var o walkOptions
+	cmd := &cobra.Command{
+		Use:   "walk FLOW [-- COMMAND…]",
+		Short: "Take a tester through a flow, and write a report",
+		Long: "Take a tester through a flow, a step at a time. Enter plays a step, the tester answers its gates,\n" +
+			"and p or f gives a verdict with a comment. An HTML report is always written.",
+		Example: `  streamsim walk flows/checkout.yaml
+  streamsim walk flows/checkout.yaml --html reports/checkout.html`,
+		RunE: func(cmd *cobra.Command, args []string) error { return a.walk(cmd, args, &o) },
+	}
+	o.server.add(cmd)
+	o.flows.add(cmd)
+	cmd.Flags().StringVar(&o.html, "html", "", "write the report to `FILE` (default: FLOW-walk-DATE-TIME.html)")
+	return cmd
+}
+
+func (a *app) walk(cmd *cobra.Command, args []string, o *walkOptions) (err error) {
+	flow, err := a.flowToWalk(cmd, args, o)
+	if err != nil {
+		return err
+	}
+	report := reportFile{"--html", o.html, htmlreport.Write}
+	if report.path == "" {
+		name := strings.TrimSuffix(filepath.Base(flow.Path), filepath.Ext(flow.Path))
+		report.path = name + time.Now().Format("-walk-20060102-150405.html")
+	}
+	if err := report.prepare(); err != nil {
+		return err
+	}
+	host, finish, err := a.hostOptions(&o.server)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, finish()) }()
+	host.Model = o.flows.model
+
+	result, ending, err := tui.Walk(cmd.Context(), flow, host)
+	results := []*replay.Result{result}
+	if err = errors.Join(err, report.finish(results)); err != nil {
+		return a.leave(ending, err)
+	}
+	ending.Notes = append(ending.Notes, fmt.Sprintf("%s: %s. The report is %s", result.Name, result.Status, report.path))
+	ending.Interrupted = ending.Interrupted || result.Status == replay.Interrupted || result.Status == replay.Skipped
+	return cmp.Or(a.leave(ending, nil), exitWith(exitCodeOf(replay.Summarize(results)), nil))
+}
+
+func (a *app) flowToWalk(cmd *cobra.Command, args []string, o *walkOptions) (*replay.Flow, error) {
+	target, paths, err := o.server.target(cmd, args)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(paths) != 1:
+		return nil, errors.New("walk takes one flow, as in `streamsim walk flows/checkout.yaml`")
+	case !a.hasTerminal():
+		return nil, errors.New("walk needs a terminal; `streamsim run FLOW --html FILE` writes a report without one")
+	}
+	flows, err := o.flows.load(&o.server, target, paths)
+	if err != nil {
+		return nil, err
+	}
+	if len(flows) > 1 {
+		return nil, fmt.Errorf("%s holds %d flows, and walk takes one; name its file", paths[0], len(flows))
+	}
+	return flows[0], nil
+}
