@@ -207,7 +207,9 @@ func Box(edge Style, title, corner Line, lines []Line, width int) []Line {
 	boxed = append(boxed, top.With(rule(width-top.Width()-end.Width())).With(end...))
 	left, right := edge.Span(b.Left+" "), edge.Span(" "+b.Right)
 	for _, line := range lines {
-		boxed = append(boxed, append(append(Line{left}, line.Fit(width-4)...), right))
+		line = line.Clip(width - 4)
+		framed := append(append(make(Line, 0, len(line)+3), left), line...)
+		boxed = append(boxed, append(framed, Gap(width-4-line.Width()), right))
 	}
 	return append(boxed, Line{edge.Span(b.BottomLeft), rule(width - 2), edge.Span(b.BottomRight)})
 }

@@ -27,6 +27,7 @@ type Printer struct {
 	out   io.Writer
 	feed  Feed
 	reply strings.Builder
+	text  []byte // not yet written
 }
 
 // NewPrinter returns a printer that folds nothing. It uses colour only on a
@@ -65,13 +66,12 @@ func (p *Printer) Event(e event.Event) {
 
 // Print writes lines, each with its newline.
 func (p *Printer) Print(lines ...Line) {
-	if len(lines) == 0 {
-		return
+	const chunk = 64 << 10
+	for i, line := range lines {
+		p.text = append(append(p.text, strings.TrimRight(p.Theme.Paint(line), " ")...), '\n')
+		if len(p.text) >= chunk || i == len(lines)-1 {
+			_, _ = p.out.Write(p.text) // as with fmt.Print, a closed pipe is the reader's choice
+			p.text = p.text[:0]
+		}
 	}
-	var text strings.Builder
-	for _, line := range lines {
-		text.WriteString(strings.TrimRight(p.Theme.Paint(line), " "))
-		text.WriteByte('\n')
-	}
-	_, _ = io.WriteString(p.out, text.String()) // as with fmt.Print, a closed pipe is the reader's choice
 }

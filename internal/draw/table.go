@@ -31,13 +31,14 @@ func (l Layout) table(table event.Table) []Line {
 		return append(lines, l.records(labels, rows)...)
 	}
 	if strings.Join(labels, "") != "" {
-		lines = append(lines, g.row(Muted, labels)...)
+		lines = g.row(lines, Muted, labels)
 		if l.Width > 0 {
 			lines = append(lines, Edge.Line(strings.Repeat("─", l.Width)))
 		}
 	}
+	lines = slices.Grow(lines, len(rows)+len(more))
 	for _, row := range rows {
-		lines = append(lines, g.row(Plain, row)...)
+		lines = g.row(lines, Plain, row)
 	}
 	if hidden > 0 {
 		more = append(more, l.more(Count(hidden, "more column")))
@@ -67,6 +68,9 @@ type grid struct {
 	// widths has an entry for each column that fits.
 	widths  []int
 	clipped bool
+	// texts and wrapped are the cells of the row in hand.
+	texts   []string
+	wrapped [][]Line
 }
 
 func (g *grid) cell(row []string, i int) string {
@@ -122,36 +126,57 @@ func (g *grid) measure(labels []string, rows [][]string) {
 	}
 }
 
-func (g *grid) row(style Style, row []string) []Line {
-	cells := make([][]Line, len(g.widths))
+// row adds a row to lines. Most rows fit on one, and cost a single span.
+func (g *grid) row(lines []Line, style Style, row []string) []Line {
+	g.texts, g.wrapped = g.texts[:0], g.wrapped[:0]
 	height := 1
 	for i, width := range g.widths {
-		cells[i] = Line{{Text: g.cell(row, i), Style: style}}.Wrap(width)
-		if g.folded() && len(cells[i]) > foldedCell {
-			cells[i], g.clipped = Brief(cells[i], foldedCell, width), true
-		}
-		height = max(height, len(cells[i]))
-	}
-	lines := make([]Line, height)
-	for y := range lines {
-		for i, cell := range cells {
-			var part Line
-			if y < len(cell) {
-				part = cell[y]
+		text := g.cell(row, i)
+		var wrapped []Line
+		if width > 0 && Width(text) > width {
+			wrapped = Line{{Text: text}}.Wrap(width)
+			if g.folded() && len(wrapped) > foldedCell {
+				wrapped, g.clipped = Brief(wrapped, foldedCell, width), true
 			}
-			lines[y] = g.place(lines[y], i, part)
+			text, height = "", max(height, len(wrapped))
 		}
+		g.texts, g.wrapped = append(g.texts, text), append(g.wrapped, wrapped)
+	}
+	for y := range height {
+		for i, wrapped := range g.wrapped {
+			if y < len(wrapped) {
+				g.texts[i] = wrapped[y].String()
+			}
+		}
+		lines = append(lines, g.line(style))
+		clear(g.texts)
 	}
 	return lines
 }
 
-func (g *grid) place(line Line, column int, part Line) Line {
-	if column > 0 {
-		line = append(line, Gap(columnGap))
+// line sets the texts in their columns.
+func (g *grid) line(style Style) Line {
+	var line Line
+	var run strings.Builder
+	run.Grow(g.Width)
+	for i, text := range g.texts {
+		width := Width(text)
+		before, after := 0, max(g.widths[i]-width, 0)
+		if g.columns[i].Numeric {
+			before, after = after, 0
+		}
+		if i < len(g.texts)-1 {
+			after += columnGap
+		}
+		run.WriteString(Gap(before).Text)
+		run.WriteString(text)
+		if width == len(text) {
+			run.WriteString(Gap(after).Text)
+			continue
+		}
+		// Padding of its own lets a screen make up for a terminal that measures otherwise.
+		line = append(line, Span{Text: run.String(), Style: style}, Gap(after))
+		run.Reset()
 	}
-	pad := Line{Gap(g.widths[column] - part.Width())}
-	if g.columns[column].Numeric {
-		return slices.Concat(line, pad, part)
-	}
-	return slices.Concat(line, part, pad)
+	return append(line, Span{Text: run.String(), Style: style})
 }

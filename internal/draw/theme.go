@@ -111,7 +111,14 @@ func opening(look lipgloss.Style) string {
 
 // Paint returns the lines as terminal text, with a newline between them.
 func (t Theme) Paint(lines ...Line) string {
+	size := len(lines)
+	for _, line := range lines {
+		for _, span := range line {
+			size += len(span.Text) + len(t.looks[span.Style]) + len(ansi.ResetStyle)
+		}
+	}
 	var out strings.Builder
+	out.Grow(size)
 	for i, line := range lines {
 		if i > 0 {
 			out.WriteByte('\n')
