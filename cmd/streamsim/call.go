@@ -16,8 +16,6 @@ import (
 	"github.com/streamsim/streamsim/runtime"
 )
 
-func init() { commands = append(commands, (*app).callCommand) }
-
 type callOptions struct {
 	server         serverFlags
 	attach         []string

@@ -12,8 +12,6 @@ import (
 	"github.com/streamsim/streamsim/tui"
 )
 
-func init() { commands = append(commands, (*app).chatCommand) }
-
 type chatOptions struct {
 	server        serverFlags
 	model, record string

@@ -15,8 +15,6 @@ import (
 	"github.com/streamsim/streamsim/streamline"
 )
 
-func init() { commands = append(commands, (*app).checkCommand) }
-
 type checkFlags struct {
 	server                      serverFlags
 	flows                       flowFlags

@@ -15,8 +15,6 @@ import (
 	"github.com/streamsim/streamsim/tui"
 )
 
-func init() { commands = append(commands, (*app).demoCommand) }
-
 type demoOptions struct {
 	shop  demo.Options
 	dir   string

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -13,8 +12,6 @@ import (
 	"github.com/streamsim/streamsim/review/scaffold"
 	"github.com/streamsim/streamsim/streamline"
 )
-
-func init() { commands = append(commands, (*app).initCommand) }
 
 func (a *app) initCommand() *cobra.Command {
 	var server serverFlags
@@ -74,10 +71,6 @@ func (f *serverFlags) source(cmd *cobra.Command, args []string) (*streamline.Str
 		return streamline.Resolve(t, ".")
 	}
 	return t.Bare()
-}
-
-func isURL(arg string) bool {
-	return strings.HasPrefix(arg, "http://") || strings.HasPrefix(arg, "https://")
 }
 
 func drawProject(l draw.Layout, project *scaffold.Project) []draw.Line {

@@ -14,8 +14,6 @@ import (
 	"github.com/streamsim/streamsim/streamline"
 )
 
-func init() { commands = append(commands, (*app).loginCommand) }
-
 func (a *app) loginCommand() *cobra.Command {
 	var server serverFlags
 	cmd := &cobra.Command{

@@ -9,8 +9,6 @@ import (
 	"github.com/streamsim/streamsim/runtime/state"
 )
 
-func init() { commands = append(commands, (*app).logoutCommand) }
-
 func (a *app) logoutCommand() *cobra.Command {
 	var server serverFlags
 	cmd := &cobra.Command{

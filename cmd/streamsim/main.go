@@ -52,10 +52,14 @@ func delayFirstCollection() {
 
 // expandShorthand reads `streamsim URL` as `streamsim chat URL`.
 func expandShorthand(args []string) []string {
-	if len(args) > 0 && (strings.HasPrefix(args[0], "http://") || strings.HasPrefix(args[0], "https://")) {
+	if len(args) > 0 && isURL(args[0]) {
 		return append([]string{"chat"}, args...)
 	}
 	return args
+}
+
+func isURL(arg string) bool {
+	return strings.HasPrefix(arg, "http://") || strings.HasPrefix(arg, "https://")
 }
 
 func version() string {

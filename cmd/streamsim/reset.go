@@ -8,8 +8,6 @@ import (
 	"github.com/streamsim/streamsim/runtime/state"
 )
 
-func init() { commands = append(commands, (*app).resetCommand) }
-
 func (a *app) resetCommand() *cobra.Command {
 	var server serverFlags
 	cmd := &cobra.Command{

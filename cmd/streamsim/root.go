@@ -6,9 +6,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// commands holds each command's constructor.
-var commands []func(*app) *cobra.Command
-
 func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "streamsim",
@@ -28,8 +25,17 @@ func (a *app) root() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	for _, command := range commands {
-		root.AddCommand(command(a))
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, command := range commands {
+			command.GroupID = title
+			root.AddCommand(command)
+		}
 	}
+	group("Start", a.demoCommand(), a.initCommand())
+	group("Try a server", a.chatCommand(), a.callCommand(), a.toolsCommand())
+	group("Test it", a.runCommand(), a.walkCommand(), a.checkCommand())
+	group("Stored state", a.loginCommand(), a.logoutCommand(), a.resetCommand())
+	root.AddCommand(a.schemaCommand())
 	return root
 }

@@ -11,8 +11,6 @@ import (
 	"github.com/streamsim/streamsim/replay/htmlreport"
 )
 
-func init() { commands = append(commands, (*app).runCommand) }
-
 type runOptions struct {
 	server                       serverFlags
 	flows                        flowFlags

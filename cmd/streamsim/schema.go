@@ -10,8 +10,6 @@ import (
 	"github.com/streamsim/streamsim/streamline"
 )
 
-func init() { commands = append(commands, (*app).schemaCommand) }
-
 func (a *app) schemaCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "schema flow|streamline",

@@ -11,8 +11,6 @@ import (
 	"github.com/streamsim/streamsim/runtime"
 )
 
-func init() { commands = append(commands, (*app).toolsCommand) }
-
 func (a *app) toolsCommand() *cobra.Command {
 	var server serverFlags
 	var asJSON bool

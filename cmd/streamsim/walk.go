@@ -15,8 +15,6 @@ import (
 	"github.com/streamsim/streamsim/tui"
 )
 
-func init() { commands = append(commands, (*app).walkCommand) }
-
 type walkOptions struct {
 	server serverFlags
 	flows  flowFlags
