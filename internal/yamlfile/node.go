@@ -144,13 +144,16 @@ func (n Node) Text() string {
 	return n.node.Value
 }
 
-// Word returns a scalar that must be one of the valid words, if it is given.
+// Word returns the valid word that a scalar spells in any letter case, or "".
 func (n Node) Word(valid ...string) string {
 	word := n.Text()
-	if n.Exists() && !slices.Contains(valid, word) {
+	if i := slices.IndexFunc(valid, func(v string) bool { return strings.EqualFold(v, word) }); i >= 0 {
+		return valid[i]
+	}
+	if n.Exists() {
 		n.Fail(fmt.Sprintf("%s cannot be %q", n.name, word), Suggest(word, valid))
 	}
-	return word
+	return ""
 }
 
 // Bool returns a yes or no, and otherwise where there is none.

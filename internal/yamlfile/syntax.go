@@ -3,17 +3,22 @@ package yamlfile
 import (
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
 )
+
+// noBreak finds a space that YAML does not take for one, where it needs one.
+const noBreak = `^[\s-]*(\w+:)?[\x{a0}\x{3000}]`
 
 // slips explain the parser's complaints. The first whose two patterns match the
 // complaint and the line wins.
 var slips = [...]struct{ complaint, line, message, hint string }{
 	{`max depth`, ``, "the file is nested deeper than the limit of 256 levels", ""},
 	{``, `^ *\t|^ *-\t`, "the line is indented with a tab", "YAML takes spaces only"},
-	{``, `^[\s-]*[\x{a0}\x{3000}]|:\x{a0}`, "the line holds a no-break space", "type an ordinary space in its place"},
+	{``, noBreak, "the line holds a no-break space", "type an ordinary space in its place"},
+	{``, "^```", "the line is a Markdown fence", "remove it, and the one that closes it"},
 	{`expected ',' or`, `[{\[,]\s*\$[^\s"':]*\[`, "inside { }, a path with [ ] needs quotes", `as in {"$.lines[0].qty": 1}`},
 	{`expected ',' or`, `[{\[,:]\s*[^\s"'{\[][^"'{\[]*\{`, "inside { } or [ ], a ${reference} needs quotes", `as in {id: "${po}"}`},
 	{`escape|hexadecimal|hexdecimal`, ``, "inside double quotes, a backslash starts an escape", `use single quotes, as in '^\d+$'`},
@@ -43,6 +48,10 @@ func (f *File) refuseSyntax(err error) {
 			ft.hint = cause.Message
 		}
 		lines := linesTo(jsonAsYAML(f.text), ft.at.Line)
+		// The parser stumbles over such a space only on a later line.
+		if i := slices.IndexFunc(lines, regexp.MustCompile(noBreak).MatchString); i >= 0 {
+			lines, ft.at = lines[:i+1], Pos{i + 1, strings.IndexAny(lines[i], "\u00a0\u3000") + 1}
+		}
 		for _, slip := range slips {
 			if regexp.MustCompile(slip.complaint).MatchString(cause.Message+" "+cause.ContextMsg) &&
 				regexp.MustCompile(slip.line).MatchString(lines[len(lines)-1]) {
