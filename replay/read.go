@@ -87,6 +87,8 @@ type reader struct {
 type source struct {
 	file *yamlfile.File
 	root yamlfile.Node
+	// size is the file's, and once it has been read, with its includes.
+	size int
 }
 
 func (r *reader) parse(path string, data []byte) (*source, error) {
@@ -97,7 +99,7 @@ func (r *reader) parse(path string, data []byte) (*source, error) {
 	if (root.Get("servers").Given() || root.Get("mcpServers").Given()) && !root.Get("steps").Given() {
 		return nil, fmt.Errorf("%s %w", path, errStreamline)
 	}
-	src := &source{file, root.Named("the flow")}
+	src := &source{file, root.Named("the flow"), file.Size}
 	r.sources[filepath.Clean(path)] = src
 	return src, nil
 }
@@ -105,6 +107,7 @@ func (r *reader) parse(path string, data []byte) (*source, error) {
 func (r *reader) file() *yamlfile.File { return r.open[len(r.open)-1].file }
 
 func (r *reader) read(src *source) {
+	before := r.size
 	r.open, r.size = append(r.open, src), r.size+src.file.Size
 	if src.root.IsList() {
 		src.root.Fail("a flow is a map, with its list under steps", `put "steps:" on a line above`)
@@ -119,7 +122,7 @@ func (r *reader) read(src *source) {
 			r.step(n.Named("a step"))
 		}
 	}
-	r.open = r.open[:len(r.open)-1]
+	r.open, src.size = r.open[:len(r.open)-1], r.size-before
 	if r.err == nil && src.file.Failed() {
 		for _, n := range steps {
 			addLeaves(&src.file.Masker, n.Get("fill").Value())
@@ -248,14 +251,15 @@ func (r *reader) fill(n yamlfile.Node) value.Value {
 // existing returns the path of a file that the flow names, which must be there.
 func (r *reader) existing(n yamlfile.Node, name string) string {
 	path := beside(filepath.Dir(r.file().Path), name)
+	if slices.Contains(r.flow.Files, path) {
+		return path
+	}
 	if info, err := os.Stat(path); err != nil {
 		n.Fail("there is no file "+path, "a path starts from the folder of the flow that names it")
 	} else if !info.Mode().IsRegular() {
 		n.Fail(path+" is not an ordinary file", "")
 	}
-	if !slices.Contains(r.flow.Files, path) {
-		r.flow.Files = append(r.flow.Files, path)
-	}
+	r.flow.Files = append(r.flow.Files, path)
 	return path
 }
 
@@ -291,7 +295,7 @@ func (r *reader) include(n yamlfile.Node) {
 			return
 		}
 	}
-	if r.size+src.file.Size > yamlfile.MaxSize {
+	if r.size+src.size > yamlfile.MaxSize {
 		n.Fail("with its includes written out, the flow is "+yamlfile.TooLarge, "")
 		return
 	}
