@@ -79,6 +79,7 @@ type Host struct {
 	person   *person
 	job      *job      // the running one, or the one that waits at a prompt
 	sealed   watchlist // the sealed form values that no server could hold by chance
+	worker   chan func()
 	lastCard int
 	lastCall time.Time
 }
@@ -168,6 +169,10 @@ func (h *Host) Close() error {
 	defer h.mu.Unlock()
 	h.out.close()
 	h.abandon()
+	if h.worker != nil {
+		close(h.worker)
+		h.worker = nil
+	}
 	errs := []error{h.files.Close()}
 	for _, p := range h.people {
 		for _, l := range p.links {

@@ -11,9 +11,9 @@ import (
 	"github.com/streamsim/streamsim/internal/value"
 )
 
-// job is an action at work, which may span several steps. It has a goroutine
-// of its own so that the path of a call reads straight through its prompts, but
-// runs only while Do waits for it: the two never touch the host at once.
+// job is an action at work, which may span several steps. It runs on another
+// goroutine so that the path of a call reads straight through its prompts, but
+// only while Do waits for it: the two never touch the host at once.
 type job struct {
 	cancel context.CancelFunc
 	yield  chan struct{} // the job is done, or has opened a prompt
@@ -43,12 +43,24 @@ func (h *Host) start(ctx context.Context, a action.Action) {
 	}
 	j := &job{cancel: cancel, yield: make(chan struct{})}
 	h.job = j
-	go func() {
+	if h.worker == nil {
+		h.worker = make(chan func())
+		go work(h.worker)
+	}
+	h.worker <- func() {
 		outcome := h.play(jobCtx, a)
 		h.step().Outcome = outcome
 		j.yield <- struct{}{}
-	}()
+	}
 	h.wait(ctx)
+}
+
+// work runs all of a host's jobs. A goroutine for each would grow a new stack
+// each time, which is a tenth of a step's cost.
+func work(jobs <-chan func()) {
+	for run := range jobs {
+		run()
+	}
 }
 
 // wait returns when the job is done or has opened a prompt.
