@@ -7,7 +7,6 @@ import (
 
 	"github.com/streamsim/streamsim/internal/draw"
 	"github.com/streamsim/streamsim/internal/event"
-	"github.com/streamsim/streamsim/internal/finding"
 	"github.com/streamsim/streamsim/internal/value"
 	"github.com/streamsim/streamsim/internal/yamlfile"
 	"github.com/streamsim/streamsim/runtime"
@@ -32,8 +31,8 @@ type view struct {
 
 // expectKey is a key of expect.
 type expectKey struct {
-	name, noun string
-	subject    subject
+	name    string
+	subject subject
 	// ofChat is set where the key needs no step before it.
 	ofChat bool
 	// look is nil for the keys that Session.check works out itself.
@@ -41,34 +40,34 @@ type expectKey struct {
 }
 
 var expectTable = [...]expectKey{
-	{"result", "The result", oneWord, false, func(v view) value.Value { return value.NewString(string(v.Result)) }},
-	{"code", "The code", oneWord, false, func(v view) value.Value { return textOrNothing(v.Code) }},
-	{"data", "In the data,", anyJSON, false, func(v view) value.Value { return v.Data }},
-	{"sent", "In what was sent,", anyJSON, false, func(v view) value.Value { return v.Sent }},
-	{"handles", "The handle", anyJSON, true, func(v view) value.Value { return v.host.Handles() }},
-	{"card", "The list of cards", names, false, func(v view) value.Value { return list(templates(v.Events)) }},
-	{"suggestions", "The list of chips", names, true, func(v view) value.Value { return list(v.host.Chat().Chips) }},
-	{"called", "The list of tools called", names, false, func(v view) value.Value { return list(v.Called) }},
-	{"screen", "The screen", prose, false, func(v view) value.Value { return value.NewString(draw.Screen(v.Events)) }},
-	{"model", "What the model is given", prose, false, func(v view) value.Value {
+	{"result", oneWord, false, func(v view) value.Value { return value.NewString(string(v.Result)) }},
+	{"code", oneWord, false, func(v view) value.Value { return textOrNothing(v.Code) }},
+	{"data", anyJSON, false, func(v view) value.Value { return v.Data }},
+	{"sent", anyJSON, false, func(v view) value.Value { return v.Sent }},
+	{"handles", anyJSON, true, func(v view) value.Value { return v.host.Handles() }},
+	{"card", names, false, func(v view) value.Value { return list(templates(v.Events)) }},
+	{"suggestions", names, true, func(v view) value.Value { return list(v.host.Chat().Chips) }},
+	{"called", names, false, func(v view) value.Value { return list(v.Called) }},
+	{"screen", prose, false, func(v view) value.Value { return value.NewString(draw.Screen(v.Events)) }},
+	{"model", prose, false, func(v view) value.Value {
 		return value.NewString(joined(v.Events, func(e event.Told) string { return e.Text }))
 	}},
-	{"notice", "The notice", prose, false, func(v view) value.Value {
+	{"notice", prose, false, func(v view) value.Value {
 		return textOrNothing(joined(v.Events, func(e event.Noticed) string { return e.Text }))
 	}},
-	{"overview", "The overview", prose, true, func(v view) value.Value {
+	{"overview", prose, true, func(v view) value.Value {
 		if card := v.host.Chat().Overview; card != nil {
 			return value.NewString(draw.CardText(*card))
 		}
 		return value.Value{}
 	}},
-	{"status", "The chat's status", oneWord, true, func(v view) value.Value { return value.NewString(string(v.host.Chat().Status)) }},
-	{"complete", "The chat is complete", anyJSON, true, func(v view) value.Value { return value.NewBool(v.host.Chat().Complete) }},
-	{"writes", "The count of writes", anyJSON, true, func(v view) value.Value { return value.NewInt(v.host.Chat().Writes) }},
-	{"offered", "is offered", oneWord, true, nil},
-	{"notOffered", "is not offered", oneWord, true, nil},
-	{"signIn", "The person is asked to sign in", anyJSON, false, func(v view) value.Value { return value.NewBool(v.SignedIn) }},
-	{"findings", "The step raises", oneWord, false, nil},
+	{"status", oneWord, true, func(v view) value.Value { return value.NewString(string(v.host.Chat().Status)) }},
+	{"complete", anyJSON, true, func(v view) value.Value { return value.NewBool(v.host.Chat().Complete) }},
+	{"writes", anyJSON, true, func(v view) value.Value { return value.NewInt(v.host.Chat().Writes) }},
+	{"offered", oneWord, true, nil},
+	{"notOffered", oneWord, true, nil},
+	{"signIn", anyJSON, false, func(v view) value.Value { return value.NewBool(v.SignedIn) }},
+	{"findings", oneWord, false, nil},
 }
 
 var expectKeys = sync.OnceValue(func() (keys []string) {
@@ -78,26 +77,11 @@ var expectKeys = sync.OnceValue(func() (keys []string) {
 	return keys
 })
 
-// results gives each result in plain words.
-var results = [...]struct {
-	result event.Result
-	words  string
-}{
-	{event.OK, "It succeeds"},
-	{event.Business, "The server says no, calmly"},
-	{event.Forbidden, "The server refuses this person"},
-	{event.SignedOut, "The person is signed out"},
-	{event.Failed, "It fails"},
-	{event.Blocked, "The app sends nothing"},
-	{event.Cancelled, "It is cancelled"},
-	{event.Gate, "The app asks for confirmation"},
-	{event.Form, "A form opens"},
-	{event.Link, "A link is offered"},
-}
-
 var resultWords = sync.OnceValue(func() (words []string) {
-	for _, r := range results {
-		words = append(words, string(r.result))
+	for _, r := range []event.Result{
+		event.OK, event.Business, event.Forbidden, event.SignedOut, event.Failed, event.Blocked, event.Cancelled, event.Gate, event.Form, event.Link,
+	} {
+		words = append(words, string(r))
 	}
 	return words
 })
@@ -211,27 +195,4 @@ func (r *reader) checks(checks []check, key *expectKey, n yamlfile.Node) []check
 		c.matcher = r.matcher(n, key.subject)
 	}
 	return append(checks, c)
-}
-
-// words says what the check wants, for a tester who does not read flows.
-func (c *check) words(v *veil) string {
-	switch c.key.name {
-	case "result":
-		return results[slices.Index(resultWords(), c.matcher[0].want.Text())].words
-	case "complete", "signIn":
-		if c.matcher[0].want.IsFalse() {
-			return strings.Replace(c.key.noun, " is ", " is not ", 1)
-		}
-		return c.key.noun
-	case "offered", "notOffered":
-		return "The tool " + c.of.text + " " + c.key.noun
-	case "findings":
-		if c.of.text == "" {
-			return c.key.noun + " no finding"
-		}
-		entry, _ := finding.Lookup(finding.ID(c.of.text))
-		return c.key.noun + " the " + string(entry.Level) + " " + c.of.text
-	default:
-		return strings.TrimSpace(c.key.noun+" "+v.text(c.of.text)) + " " + c.matcher.words(false, v.wants(c))
-	}
 }

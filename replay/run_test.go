@@ -73,7 +73,7 @@ func TestReportsKeepAServersTextAsText(t *testing.T) {
 func TestATesterWalksAFlow(t *testing.T) {
 	srv, line := shop(t)
 	s := NewSession(parseFlow(t, line, "call: pay, expect: {writes: {lt: 1}, result: gate} | tap: Confirm | say: bye"), detailed(t))
-	if got, want := s.Step(0).Expectations, []string{"The app asks for confirmation", "The count of writes is below 1"}; !slices.Equal(got, want) {
+	if got, want := s.Step(0).Expectations, []string{"The app asks for confirmation", "The number of changes made so far is below 1"}; !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
 	s.Play(t.Context(), nil)
