@@ -177,7 +177,7 @@ func (r *reader) checks(checks []check, key *expectKey, n yamlfile.Node) []check
 			return checks
 		}
 	case "result":
-		c.matcher, r.acted.excuses.outcome = equals(value.NewString(n.Word(resultWords()...))), true
+		c.matcher, r.acted.excuses.outcome = equals(value.NewString(r.filled(n).Word(resultWords()...))), true
 	case "code":
 		c.matcher = r.matcher(n, oneWord)
 		for _, t := range c.matcher {
@@ -188,9 +188,9 @@ func (r *reader) checks(checks []check, key *expectKey, n yamlfile.Node) []check
 			}
 		}
 	case "status":
-		c.matcher = equals(value.NewString(n.Word(string(event.StatusOpen), string(event.StatusWaiting), string(event.StatusDone))))
+		c.matcher = equals(value.NewString(r.filled(n).Word(string(event.StatusOpen), string(event.StatusWaiting), string(event.StatusDone))))
 	case "complete", "signIn":
-		c.matcher = equals(value.NewBool(n.Bool(false)))
+		c.matcher = equals(value.NewBool(r.filled(n).Bool(false)))
 	default:
 		c.matcher = r.matcher(n, key.subject)
 	}

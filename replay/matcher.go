@@ -34,11 +34,11 @@ const (
 )
 
 func (r *reader) matcher(n yamlfile.Node, of subject) matcher {
-	if !n.IsMap() || of == anyJSON && !hasOperator(n) {
+	if !n.IsMap() || of == anyJSON && !isMatcher(n) {
 		return r.bare(n, of)
 	}
 	var m matcher
-	for op, operand := range n.Named("a matcher").Keys(operators...).Entries() {
+	for op, operand := range n.Entries() {
 		t := test{op: op}
 		switch op {
 		case "not":
@@ -46,15 +46,21 @@ func (r *reader) matcher(n yamlfile.Node, of subject) matcher {
 		case "length":
 			t.inner = r.matcher(operand, anyJSON)
 		case "exists":
-			t.want = value.NewBool(n.Need(op).Bool(true))
+			t.want = value.NewBool(r.filled(n.Need(op)).Bool(true))
 		case "gt", "lt":
 			if t.want = r.operand(operand, anyJSON); t.want.Kind() != value.Number && !strings.Contains(t.want.Str(), "${") {
 				operand.Fail(op+" takes a number", "")
 			}
 		case "matches":
 			t.want, t.pattern = r.pattern(operand)
-		default:
+		case "equals", "contains":
 			t.want = r.operand(operand, of)
+		default:
+			hint := yamlfile.Suggest(op, operators)
+			if of == anyJSON {
+				hint += " (to compare an object, put it under equals)"
+			}
+			operand.FailKey(fmt.Sprintf("unknown key %q in a matcher", op), hint)
 		}
 		m = append(m, t)
 	}
@@ -64,16 +70,23 @@ func (r *reader) matcher(n yamlfile.Node, of subject) matcher {
 	return m
 }
 
-// hasOperator tells a matcher from an object to compare with. A near miss counts,
-// since under not a misspelt matcher would always pass.
-func hasOperator(n yamlfile.Node) bool {
+// isMatcher tells a matcher from an object to compare with. One made of near
+// misses counts, since under not a misspelt matcher would always pass.
+func isMatcher(n yamlfile.Node) bool {
+	keys, near := 0, 0
 	for key := range n.Entries() {
-		if slices.Contains(operators, key) || slices.Contains([]string{"eq", "ne", "gte", "lte", "regex"}, key) ||
-			len(yamlfile.Nearest(key, operators)) > len("not") {
+		if slices.Contains(operators, key) {
 			return true
 		}
+		if keys++; isNearOperator(key) {
+			near++
+		}
 	}
-	return false
+	return near > 0 && near == keys
+}
+
+func isNearOperator(key string) bool {
+	return slices.Contains([]string{"eq", "ne", "gte", "lte", "regex"}, key) || len(yamlfile.Nearest(key, operators)) > len("not")
 }
 
 func (r *reader) bare(n yamlfile.Node, of subject) matcher {

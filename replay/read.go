@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -52,7 +51,7 @@ func Load(path string, setup Setup) (*Flow, error) {
 func Parse(path string, data []byte, setup Setup) (*Flow, error) {
 	r := &reader{
 		setup: setup, flow: &Flow{Path: path, Line: setup.Line, Files: []string{path}, vars: map[string]value.Value{}},
-		known: map[string]bool{}, paths: map[string]*value.Path{}, patterns: map[string]*regexp.Regexp{},
+		known: map[string]bool{}, present: map[string]bool{}, paths: map[string]*value.Path{}, patterns: map[string]*regexp.Regexp{},
 		sources: map[string]*source{}, person: setup.Line.People()[0],
 	}
 	for name, text := range setup.Vars {
@@ -63,6 +62,7 @@ func Parse(path string, data []byte, setup Setup) (*Flow, error) {
 		return nil, err
 	}
 	r.flow.Name = cmp.Or(src.root.Get("name").Text(), strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
+	r.gather(src)
 	if r.read(src); r.err != nil {
 		return nil, r.err
 	}
@@ -78,68 +78,25 @@ type reader struct {
 	paths    map[string]*value.Path
 	patterns map[string]*regexp.Regexp
 	sources  map[string]*source
-	open     []*source // the file being read, after those that include it
-	size     int
+	present  map[string]bool // the files that were found to be there
+	open     []*source       // the file being read, after those that include it
 	person   string
 	acted    *step // the latest step with an action
 }
 
-type source struct {
-	file *yamlfile.File
-	root yamlfile.Node
-	// size is the file's, and once it has been read, with its includes.
-	size int
-}
-
-func (r *reader) parse(path string, data []byte) (*source, error) {
-	file, root, err := yamlfile.Parse(path, data)
-	if err != nil {
-		return nil, err
-	}
-	if (root.Get("servers").Given() || root.Get("mcpServers").Given()) && !root.Get("steps").Given() {
-		return nil, fmt.Errorf("%s %w", path, errStreamline)
-	}
-	src := &source{file, root.Named("the flow"), file.Size}
-	r.sources[filepath.Clean(path)] = src
-	return src, nil
-}
-
 func (r *reader) file() *yamlfile.File { return r.open[len(r.open)-1].file }
 
+// read adds a source's steps to the flow, with those of its includes.
 func (r *reader) read(src *source) {
-	before := r.size
-	r.open, r.size = append(r.open, src), r.size+src.file.Size
-	if src.root.IsList() {
-		src.root.Fail("a flow is a map, with its list under steps", `put "steps:" on a line above`)
-	}
-	src.root.Version()
-	steps := src.root.Keys(flowKeys...).Need("steps").List()
-	if len(steps) == 0 {
-		src.root.Get("steps").Fail("the flow has no steps", "")
-	}
-	for _, n := range steps {
-		if r.err == nil && !src.file.Failed() {
-			r.step(n.Named("a step"))
-		}
-	}
-	r.open, src.size = r.open[:len(r.open)-1], r.size-before
-	if r.err == nil && src.file.Failed() {
-		for _, n := range steps {
-			addLeaves(&src.file.Masker, n.Get("fill").Value())
-		}
-		for _, text := range slices.Concat(r.flow.secrets, r.setup.Line.Secrets) {
-			src.file.Masker.Add(text)
-		}
-		r.err = src.file.Err()
-	}
+	r.visit(src, func(i int, n yamlfile.Node) { r.step(n.Named("a step"), src.includes[i]) })
 }
 
-func (r *reader) step(n yamlfile.Node) {
+func (r *reader) step(n yamlfile.Node, included *source) {
 	verb := r.verb(n)
 	first := len(r.flow.steps)
-	s := &step{file: r.file(), at: n.KeyPos(), note: n.Get("note").Text(), within: r.duration(n.Get("within"))}
-	if verb == "include" {
-		if r.include(n.Get(verb)); !n.Get("expect").Given() && !n.Get("save").Given() {
+	s := &step{file: r.file(), at: n.KeyPos(), note: n.Get("note").Text(), within: r.filled(n.Get("within")).Duration()}
+	if included != nil {
+		if r.read(included); !n.Get("expect").Given() && !n.Get("save").Given() {
 			if first < len(r.flow.steps) {
 				r.flow.steps[first].note = strings.TrimSpace(s.note + "\n" + r.flow.steps[first].note)
 			}
@@ -198,7 +155,7 @@ func (r *reader) action(verb string, n yamlfile.Node) action.Action {
 	own := n.Get(verb)
 	switch verb {
 	case "call":
-		return action.Call{Tool: r.text(own), Args: r.object(n.Get("args")), Raw: n.Get("raw").Bool(false)}
+		return action.Call{Tool: r.text(own), Args: r.object(n.Get("args")), Raw: r.filled(n.Get("raw")).Bool(false)}
 	case "say":
 		return action.Say{Text: r.text(own)}
 	case "ask":
@@ -220,7 +177,7 @@ func (r *reader) action(verb string, n yamlfile.Node) action.Action {
 	case "as":
 		return action.As{Person: r.as(own)}
 	case "advance":
-		return action.Advance{By: r.duration(n.Need(verb))}
+		return action.Advance{By: r.filled(n.Need(verb)).Duration()}
 	}
 	if !own.Bool(false) {
 		own.Fail(verb+" can only be true", "to skip the step, remove it")
@@ -246,58 +203,4 @@ func (r *reader) fill(n yamlfile.Node) value.Value {
 		}
 	}
 	return cmp.Or(values, value.NewObject())
-}
-
-// existing returns the path of a file that the flow names, which must be there.
-func (r *reader) existing(n yamlfile.Node, name string) string {
-	path := beside(filepath.Dir(r.file().Path), name)
-	if slices.Contains(r.flow.Files, path) {
-		return path
-	}
-	if info, err := os.Stat(path); err != nil {
-		n.Fail("there is no file "+path, "a path starts from the folder of the flow that names it")
-	} else if !info.Mode().IsRegular() {
-		n.Fail(path+" is not an ordinary file", "")
-	}
-	r.flow.Files = append(r.flow.Files, path)
-	return path
-}
-
-// beside takes either slash, so that a flow written on Windows runs in CI.
-func beside(dir, name string) string {
-	if name = filepath.FromSlash(strings.ReplaceAll(name, `\`, "/")); filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(dir, name)
-}
-
-func (r *reader) include(n yamlfile.Node) {
-	const deepest = 64 // also ends a circle that runs through links
-	name, ok := r.settled(r.text(n))
-	if !ok {
-		n.Fail("a file to include must be known before the flow runs", "use only ${env.NAME} and --var values here")
-	}
-	path := r.existing(n, name)
-	src := r.sources[filepath.Clean(path)]
-	if slices.Contains(r.open, src) || len(r.open) > deepest {
-		n.Fail(path+" includes itself", "")
-	}
-	if r.file().Failed() {
-		return
-	}
-	if src == nil {
-		var data []byte
-		if data, r.err = yamlfile.Read(path); r.err != nil {
-			return
-		}
-		if src, r.err = r.parse(path, data); r.err != nil {
-			r.err = errors.New(r.err.Error()) // an included streamline is a fault, not a file to pass over
-			return
-		}
-	}
-	if r.size+src.size > yamlfile.MaxSize {
-		n.Fail("with its includes written out, the flow is "+yamlfile.TooLarge, "")
-		return
-	}
-	r.read(src)
 }

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -26,7 +27,10 @@ var faults = map[string]string{
 	"as: bne":             `did you mean "ben"?`,
 	"as: cy":              "STREAMSIM_UNSET is not set",
 	"attach: gone.csv":    "there is no file gone.csv",
-	"include: gone.yaml":  "there is no file gone.yaml",
+	`call: x, save: {f: $.f} | include: "${f}"`: "must be known before the flow runs",
+	"include: null": "include needs the name of a file",
+	"call: x, expect: {data: {$.a: {length: 5, width: 3}}}": "put it under equals",
+	"include: gone.yaml":                                  "there is no file gone.yaml",
 	`call: x, save: {sku: $.a} | say: "${sk}u"`:           "nothing gives ${sk} a value",
 	`call: x, save: {order: $.a} | say: "${oder}"`:        "did you mean ${order}?",
 	`call: x, args: {a: "${a}"}, save: {a: $.a}`:          "nothing gives ${a} a value",
@@ -54,6 +58,19 @@ func TestFaults(t *testing.T) {
 	}
 }
 
+func TestWhatIsNoFault(t *testing.T) {
+	_, line := shop(t)
+	setup := Setup{Line: line, Vars: map[string]string{"want": "business", "done": "false"}}
+	for _, steps := range []string{
+		"call: x, expect: {data: {$.a: {name: Box, contents: [], container: 4}}}",
+		`call: x, raw: "${done}", expect: {result: "${want}", complete: "${done}", data: {$.a: {exists: "${done}"}}}`,
+	} {
+		if _, err := Parse("f.yaml", flowText(steps), setup); err != nil {
+			t.Error(err)
+		}
+	}
+}
+
 func TestIncludes(t *testing.T) {
 	_, line := shop(t)
 	t.Chdir(t.TempDir())
@@ -72,10 +89,16 @@ func TestIncludes(t *testing.T) {
 	writeFile(t, "circle.yaml", flowText("include: ./circle.yaml"))
 	writeFile(t, "big.yaml", append(flowText("say: hi"), "#"+strings.Repeat("x", yamlfile.MaxSize/8)...))
 	writeFile(t, "many.yaml", flowText(strings.Repeat("include: big.yaml | ", 9)+"say: hi"))
+	for i := range 40 {
+		writeFile(t, fmt.Sprintf("twice%d.yaml", i), flowText(fmt.Sprintf("include: twice%d.yaml | include: twice%[1]d.yaml", i+1)))
+	}
+	writeFile(t, "twice40.yaml", flowText("sya: a step that is read would be refused for its key"))
+	writeFile(t, "line.yaml", flowText("include: flows/streamline.yaml"))
 	writeFile(t, "empty/notes.txt", nil)
 	writeFile(t, "later.yaml", []byte("version: 2"))
 	for path, want := range map[string]string{
 		"circle.yaml": "includes itself", "many.yaml": yamlfile.TooLarge, "empty": "there is no flow in empty",
+		"twice0.yaml": yamlfile.TooLarge, "line.yaml": "only a flow can be included",
 		"flows/streamline.yaml": "is a streamline", "later.yaml": "update streamsim",
 	} {
 		if _, err := load(path); err == nil || !strings.Contains(err.Error(), want) {

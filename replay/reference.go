@@ -7,7 +7,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"time"
 	"unicode"
 
 	"github.com/streamsim/streamsim/internal/action"
@@ -86,11 +85,15 @@ func (r *reader) text(n yamlfile.Node) string {
 	return text
 }
 
-func (r *reader) duration(n yamlfile.Node) time.Duration {
-	if text, ok := r.settled(r.text(n)); ok {
-		n = n.WithText(text)
+// filled returns a scalar with what --var and the environment give filled in, for
+// reading as a word, a switch or a length of time.
+func (r *reader) filled(n yamlfile.Node) yamlfile.Node {
+	if text := r.text(n); strings.Contains(text, "${") {
+		if text, ok := r.settled(text); ok {
+			return n.WithText(text)
+		}
 	}
-	return n.Duration()
+	return n
 }
 
 func (r *reader) value(n yamlfile.Node, convert func(value.Value) value.Value) value.Value {

@@ -123,7 +123,9 @@ func (r *reader) streamline(root yamlfile.Node) {
 		line.Scan = Scan{Tool: r.text(scan.Need("tool")), Arg: r.text(scan.Need("arg"))}
 	}
 	for _, id := range root.Get("allow").OneOrMore() {
-		line.Allow = append(line.Allow, FindingID(id))
+		if id = r.filled(id); id.Given() {
+			line.Allow = append(line.Allow, FindingID(id))
+		}
 	}
 	r.attachments(root.Get("attachments").Keys(attachmentsKeys...))
 	line.Templates, line.Forms = r.templates(root.Get("templates")), r.forms(root.Get("forms"))
@@ -219,7 +221,7 @@ func (r *reader) text(n yamlfile.Node) string {
 }
 
 // filled returns a scalar with its references filled in, for reading as a word,
-// a switch or a length of time. With a variable unset, it is missing.
+// a switch or a length of time. With a variable unset or empty, it is missing.
 func (r *reader) filled(n yamlfile.Node) yamlfile.Node {
 	text := r.text(n)
 	if text == "" && n.Text() != "" {

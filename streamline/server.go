@@ -97,10 +97,16 @@ func (r *reader) command(n yamlfile.Node) []string {
 }
 
 func (r *reader) oauth(n yamlfile.Node) OAuth {
+	get := func(key string) yamlfile.Node {
+		if items := n.Get(key).OneOrMore(); len(items) == 1 && items[0].Text() == "…" { // a blank that was not filled in
+			return yamlfile.Node{}
+		}
+		return n.Get(key)
+	}
 	o := OAuth{
-		ClientID: r.text(n.Get("clientId")), ClientSecret: r.text(n.Get("clientSecret")),
-		ClientIDURL: r.url(n.Get("clientIdUrl")), RedirectURL: r.url(n.Get("redirectUrl")),
-		Scopes: r.scopes(n.Get("scopes")),
+		ClientID: r.text(get("clientId")), ClientSecret: r.text(get("clientSecret")),
+		ClientIDURL: r.url(get("clientIdUrl")), RedirectURL: r.url(get("redirectUrl")),
+		Scopes: r.scopes(get("scopes")),
 	}
 	r.keep(o.ClientSecret)
 	return o

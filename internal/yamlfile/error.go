@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
 
@@ -50,8 +51,13 @@ func (f *File) QuoteSealed(at Pos, message, hint string, maskers ...*secret.Mask
 	return f.quote(fault{at: at, message: message, hint: hint, sealed: true}, maskers)
 }
 
-// A long line is cut to this many cells on each side of the caret.
-const margin = 80
+const (
+	// A long line is cut to this many cells on each side of the caret.
+	margin = 80
+	// A line of more bytes than this is not quoted. Its secrets can be found only
+	// by reading all of it, which would make a refusal slow.
+	longestQuoted = 128 << 10
+)
 
 func (f *File) quote(ft fault, maskers []*secret.Masker) *Error {
 	mask := func(s string) string {
@@ -62,9 +68,12 @@ func (f *File) quote(ft fault, maskers []*secret.Masker) *Error {
 	}
 	lines := linesTo(f.text, ft.at.Line)
 	if len(lines) < ft.at.Line { // the end of the file
-		ft.at = Pos{len(lines), len([]rune(lines[len(lines)-1])) + 1}
+		ft.at = Pos{len(lines), utf8.RuneCountInString(lines[len(lines)-1]) + 1}
 	}
-	line, offset := cover(lines, ft)
+	line, offset := "…", 0
+	if len(lines[len(lines)-1]) <= longestQuoted {
+		line, offset = cover(lines, ft)
+	}
 	source := mask(line)
 	caret := min(ansi.StringWidth(mask(line[:offset])), ansi.StringWidth(source))
 	if ansi.StringWidth(source) > 2*margin {

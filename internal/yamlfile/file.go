@@ -39,6 +39,8 @@ type File struct {
 
 	text  string
 	fault *fault
+	// markedLine is the line that the parser saw with startMarker before it, or 0.
+	markedLine int
 }
 
 type fault struct {
@@ -88,7 +90,7 @@ func (f *File) parse(data []byte) *yaml.Node {
 		f.refuseCharacter(i)
 		return nil
 	}
-	loader, err := yaml.NewLoader(strings.NewReader(jsonAsYAML(f.text)))
+	loader, err := yaml.NewLoader(f.marked(jsonAsYAML(f.text)))
 	var root *yaml.Node
 	for err == nil {
 		var document yaml.Node
@@ -109,6 +111,29 @@ func (f *File) parse(data []byte) *yaml.Node {
 		root, _ = (&resolver{file: f, anchors: map[*yaml.Node]*extent{}}).resolve(root, 0)
 	}
 	return root
+}
+
+const startMarker = "--- "
+
+// marked puts startMarker before a document that opens with a bracket, as JSON
+// does. Without it the parser holds every token of the file, at 300 bytes for
+// each byte, in case the whole turns out to be a key.
+func (f *File) marked(text string) io.Reader {
+	body := strings.TrimLeft(text, " \n")
+	if !strings.HasPrefix(body, "{") && !strings.HasPrefix(body, "[") {
+		return strings.NewReader(text)
+	}
+	above := text[:strings.LastIndexByte(text[:len(text)-len(body)], '\n')+1]
+	f.markedLine = strings.Count(above, "\n") + 1
+	return io.MultiReader(strings.NewReader(above+startMarker), strings.NewReader(text[len(above):]))
+}
+
+// unmarked returns where a column that the parser gave is in the file.
+func (f *File) unmarked(line, column int) int {
+	if line == f.markedLine {
+		return column - len(startMarker)
+	}
+	return column
 }
 
 func unreadable(r rune) bool {

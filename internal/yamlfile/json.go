@@ -14,6 +14,7 @@ func jsonAsYAML(text string) string {
 		return text
 	}
 	var out strings.Builder
+	out.Grow(len(text))
 	for text != "" {
 		n, rewrite := 1, blanked
 		switch {
@@ -24,7 +25,7 @@ func jsonAsYAML(text string) string {
 		case text[0] == '"':
 			n, rewrite = quotedLength(text), withoutSurrogates
 		case text[0] != '\t':
-			rewrite = strings.Clone
+			rewrite = func(same string) string { return same }
 		}
 		out.WriteString(rewrite(text[:n]))
 		text = text[n:]
@@ -34,7 +35,7 @@ func jsonAsYAML(text string) string {
 
 // withoutSurrogates respells a string with an escaped surrogate pair, which YAML lacks.
 func withoutSurrogates(quoted string) string {
-	if strings.Contains(strings.ToLower(quoted), `\ud`) {
+	if strings.Contains(quoted, `\ud`) || strings.Contains(quoted, `\uD`) {
 		if v, err := value.Parse([]byte(quoted)); err == nil {
 			plain := strconv.QuoteToASCII(v.Str())
 			return plain + strings.Repeat(" ", max(len(quoted)-len(plain), 0))

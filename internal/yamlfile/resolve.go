@@ -20,6 +20,7 @@ type resolver struct {
 type extent struct{ size, height int }
 
 func (r *resolver) resolve(n *yaml.Node, depth int) (*yaml.Node, extent) {
+	n.Column = r.file.unmarked(n.Line, n.Column)
 	if n.Kind == yaml.AliasNode {
 		return r.alias(n, depth)
 	}

@@ -43,7 +43,7 @@ func (f *File) refuseSyntax(err error) {
 		if (unclosed || unended) && cause.ContextMark.Line > 0 {
 			mark = cause.ContextMark // the fault is where it began
 		}
-		ft.at = Pos{max(mark.Line, 1), max(mark.Column, 1)}
+		ft.at = Pos{max(mark.Line, 1), max(f.unmarked(mark.Line, mark.Column), 1)}
 		if cause.Stage == yaml.ScannerStage || cause.Stage == yaml.ParserStage { // the others quote values
 			ft.hint = cause.Message
 		}
@@ -52,9 +52,11 @@ func (f *File) refuseSyntax(err error) {
 		if i := slices.IndexFunc(lines, regexp.MustCompile(noBreak).MatchString); i >= 0 {
 			lines, ft.at = lines[:i+1], Pos{i + 1, strings.IndexAny(lines[i], "\u00a0\u3000") + 1}
 		}
+		line := lines[len(lines)-1]
+		line = line[:min(len(line), longestQuoted)]
 		for _, slip := range slips {
 			if regexp.MustCompile(slip.complaint).MatchString(cause.Message+" "+cause.ContextMsg) &&
-				regexp.MustCompile(slip.line).MatchString(lines[len(lines)-1]) {
+				regexp.MustCompile(slip.line).MatchString(line) {
 				ft.message, ft.hint = slip.message, slip.hint
 				break
 			}
