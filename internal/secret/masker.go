@@ -8,8 +8,6 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/streamsim/streamsim/internal/value"
 )
@@ -149,7 +147,7 @@ func (m *Masker) match(s string, i int, g group) int {
 		if i+n > len(s) {
 			continue
 		}
-		if _, ok := m.secrets[s[i:i+n]]; ok && (n >= longLength || startsToken(s, i) && isBoundary(s, i+n)) {
+		if _, ok := m.secrets[s[i:i+n]]; ok && (n >= longLength || isToken(s, i, i+n)) {
 			return i + n
 		}
 	}
@@ -159,22 +157,6 @@ func (m *Masker) match(s string, i int, g group) int {
 		}
 	}
 	return 0
-}
-
-// startsToken also looks past an escape, as in \n1234 and %201234.
-func startsToken(s string, i int) bool {
-	return isBoundary(s, i) || i >= 2 && s[i-2] == '\\' || i >= 3 && s[i-3] == '%' || i >= 6 && s[i-6:i-4] == `\u`
-}
-
-func isBoundary(s string, i int) bool {
-	before, _ := utf8.DecodeLastRuneInString(s[:i])
-	after, _ := utf8.DecodeRuneInString(s[i:])
-	return !inToken(before) || !inToken(after)
-}
-
-// inToken leaves out the scripts that are written without spaces.
-func inToken(r rune) bool {
-	return unicode.IsDigit(r) || r < 0x0E00 && unicode.IsLetter(r)
 }
 
 // Value returns v with its strings, numbers and keys masked. A masked number
@@ -204,7 +186,7 @@ func (m *Masker) value(under string, v value.Value) value.Value {
 	// A secret that is a common word must not rename "name" or "code", so only a
 	// key with more than letters in it is looked at.
 	hides := func(key string) bool {
-		return m.text(key) != key && (len(key) >= longLength || strings.ContainsAny(key, "0123456789"))
+		return m.text(key) != key && (len(key) >= longLength || strings.ContainsAny(key, digits))
 	}
 	if !slices.ContainsFunc(v.Keys(), hides) {
 		return v

@@ -33,6 +33,36 @@ func TestMasksWholeTokens(t *testing.T) {
 	}
 }
 
+func TestANumberIsMaskedByItsValue(t *testing.T) {
+	for _, c := range []struct{ secret, in, want string }{
+		{"85321.50", "85321.5, $85,321.50, 85,321.5 and 85321.50", "••••, $••••, •••• and ••••"},
+		{"85321.5", "$85,321.50", "$••••"},
+		{"$85,000", "85000 85000.0 $85,000.00", "•••• ••••.0 ••••.00"},
+		{"-1200", "-$1,200", "-$••••"},
+		{"1.00", "1 at 1.00", "1 at ••••"},
+		{"0042", "0042, not 42", "••••, not 42"},
+		{"850", "850. 850, ...850 [4,850] 4821,850 850,12 %20850", "••••. ••••, ...•••• [4,••••] 4821,•••• ••••,12 %20••••"},
+		{"2027", "PIN-2027 ref-2027 **-2027 2027-85321", "PIN-•••• ref-•••• **-•••• ••••-85321"},
+		{"123456789", "APP-123456789.5", "APP-••••.5"},
+	} {
+		var m Masker
+		m.Add(c.secret)
+		if got := m.Text(c.in); got != c.want {
+			t.Errorf("with the secret %s, %q is masked as %q, want %q", c.secret, c.in, got, c.want)
+		}
+	}
+}
+
+func TestAShortNumberLeavesOtherAmountsAndIDsAlone(t *testing.T) {
+	var m Masker
+	m.Add("850")
+	m.Add("2027")
+	const text = "$4,850.00 or 850,000; 0.850 ct, 2027.75 g, cart C-2027, due 2027-01-02."
+	if got := m.Text(text); got != text {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestMasksJSON(t *testing.T) {
 	var m Masker
 	m.Add("1234")

@@ -20,14 +20,34 @@ func spellings(text string) []string {
 	for _, once := range []string{plain, asciiOnly(plain), string(goStyle[1 : len(goStyle)-1]), strings.ReplaceAll(plain, "/", `\/`)} {
 		all = append(all, once, escaped(once)) // JSON, and JSON within a JSON string
 	}
-	if digits := strings.NewReplacer("-", "", " ", "").Replace(text); len(digits) >= 8 && strings.Trim(digits, "0123456789") == "" {
-		all = append(all, digits)
+	if bare := strings.NewReplacer("-", "", " ", "").Replace(text); len(bare) > shortNumber && allDigits(bare) {
+		all = append(all, bare)
 	}
-	if grouped := value.Loose(text).Grouped(0, 0); len(grouped) > len(text) {
-		all = append(all, grouped)
-	}
+	all = slices.DeleteFunc(append(all, amounts(text)...), func(s string) bool { return len(s) < minLength })
 	slices.Sort(all)
 	return slices.Compact(all)
+}
+
+// amounts returns the ways of writing an amount, if text is one. A server that
+// has parsed 85321.50 or $85,321.50 says 85321.5.
+func amounts(text string) []string {
+	text = strings.TrimLeft(text, "-$€£")
+	if !isAmount(text) {
+		return nil
+	}
+	number := value.Loose(strings.ReplaceAll(text, ",", ""))
+	if number.Kind() != value.Number { // 0042 is a code
+		return nil
+	}
+	grouped := []string{number.Grouped(0, 0)}
+	if strings.Contains(grouped[0], ".") {
+		grouped = append(grouped, number.Grouped(0, 2))
+	}
+	all := []string{text}
+	for _, s := range grouped {
+		all = append(all, s, strings.ReplaceAll(s, ",", ""))
+	}
+	return all
 }
 
 func escaped(text string) string {
