@@ -105,7 +105,7 @@ func (p *parser) container(object bool, depth int) (Value, error) {
 		if err != nil {
 			return Value{}, err
 		}
-		p.vals = append(p.vals, v)
+		p.push(v)
 	}
 	if _, err := p.dec.ReadToken(); err != nil {
 		return Value{}, err
@@ -117,6 +117,19 @@ func (p *parser) container(object bool, depth int) (Value, error) {
 	}
 	p.keys, p.vals = p.keys[:firstKey], p.vals[:firstVal]
 	return v, nil
+}
+
+// longStack is the length from which growing by steps would cost several times
+// the stack's size.
+const longStack = 1 << 16
+
+// push grows a long stack once, by the most values that can still come.
+func (p *parser) push(v Value) {
+	if len(p.vals) == cap(p.vals) && len(p.vals) >= longStack {
+		room := strings.Count(p.src[p.dec.InputOffset():], ",") + MaxDepth
+		p.vals = append(make([]Value, 0, len(p.vals)+room), p.vals...)
+	}
+	p.vals = append(p.vals, v)
 }
 
 func (c *children) dropRepeats() {

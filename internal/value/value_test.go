@@ -29,6 +29,13 @@ func TestParseKeepsDigitsAndOrder(t *testing.T) {
 	}
 }
 
+func TestALongListIsReadWhole(t *testing.T) {
+	text := `{"a":[` + strings.Repeat(`[1,","],`, 2*longStack) + `2],"b":3}`
+	if MustParse(text).String() != text {
+		t.Error("it did not come back as it was written")
+	}
+}
+
 func TestDepthLimit(t *testing.T) {
 	nested := func(n int) []byte { return []byte(strings.Repeat("[", n) + strings.Repeat("]", n)) }
 	if _, err := Parse(nested(MaxDepth)); err != nil {
