@@ -16,11 +16,12 @@ import (
 	"github.com/streamsim/streamsim/internal/value"
 )
 
-// askOnTerminal gets the answer to a prompt that is already on the screen.
-// Anything but a clear yes cancels.
-func (a *app) askOnTerminal(ctx context.Context, p event.Prompt) action.Action {
+// askOnTerminal gets the answer to a prompt that is already on the screen. last
+// is the answer before it. Anything but a clear yes cancels.
+func (a *app) askOnTerminal(ctx context.Context, p event.Prompt, last action.Action) action.Action {
 	if p.Kind == event.Form {
-		return a.askFields(ctx, p)
+		filled, _ := last.(action.Fill)
+		return a.askFields(ctx, p, filled.Values)
 	}
 	line, _ := a.readLine(ctx, p.Labels[0]+"? [y/N] ", false)
 	if answer := strings.ToLower(strings.TrimSpace(line)); answer == "y" || answer == "yes" {
@@ -29,27 +30,48 @@ func (a *app) askOnTerminal(ctx context.Context, p event.Prompt) action.Action {
 	return action.Tap{Label: action.Cancel}
 }
 
-func (a *app) askFields(ctx context.Context, p event.Prompt) action.Action {
-	values := value.NewObject()
-	for _, field := range value.NewSchema(p.Schema).Properties() {
-		label := cmp.Or(field.Schema.Keyword("title").Str(), field.Name)
-		var labels []string
-		for _, choice := range field.Schema.Choices() {
-			labels = append(labels, choice.Label)
-		}
-		if labels != nil {
-			label += " (" + strings.Join(labels, ", ") + ")"
-		}
-		if fallback := field.Schema.Keyword("default"); fallback.Exists() {
-			label += " [" + fallback.Text() + "]"
-		}
-		line, ok := a.readLine(ctx, draw.SafeLine(label)+": ", slices.Contains(p.Sealed, field.Name))
+// askFields asks for each field, or after a refusal for the refused one alone.
+func (a *app) askFields(ctx context.Context, p event.Prompt, values value.Value) action.Action {
+	fields := value.NewSchema(p.Schema).Properties()
+	if p.Refusal == nil {
+		values = value.NewObject()
+	} else if i := slices.IndexFunc(fields, func(f value.Property) bool { return f.Name == p.Refusal.Field }); i >= 0 {
+		fields = fields[i : i+1]
+	}
+	for _, field := range fields {
+		line, ok := a.readLine(ctx, draw.SafeLine(question(field))+": ", slices.Contains(p.Sealed, field.Name))
 		if !ok {
 			return action.Tap{Label: action.Cancel}
 		}
 		values = values.With(field.Name, value.Loose(line))
 	}
 	return action.Fill{Values: values}
+}
+
+// question is a field's label, with what it takes and its default.
+func question(field value.Property) string {
+	s := field.Schema
+	text := cmp.Or(s.Keyword("title").Str(), field.Name)
+	switch {
+	case s.Choices() != nil:
+		text += " (" + choiceLabels(s) + ")"
+	case s.Kinds().Has(value.Array) && s.Item(0).Choices() != nil:
+		text += " (any of " + choiceLabels(s.Item(0)) + ")"
+	case s.Kinds().Has(value.Bool):
+		text += " (yes, no)"
+	}
+	if fallback := s.Keyword("default"); fallback.Exists() && fallback.Kind() != value.Null {
+		text += " [" + fallback.Text() + "]"
+	}
+	return text
+}
+
+func choiceLabels(s value.Schema) string {
+	var labels []string
+	for _, choice := range s.Choices() {
+		labels = append(labels, choice.Label)
+	}
+	return strings.Join(labels, ", ")
 }
 
 // readLine asks one question. It reports false at the end of input or of ctx,

@@ -80,12 +80,14 @@ func (a *app) call(cmd *cobra.Command, args []string, o *callOptions) (err error
 		return err
 	}
 	step := host.Do(ctx, action.Call{Tool: own[0], Args: given, Raw: o.raw})
+	var answer action.Action
 	for yes := o.yes; step.Result.IsPrompt(); {
 		switch {
 		case step.Result == event.Gate && yes:
 			step, yes = host.Do(ctx, action.Tap{Label: action.Confirm}), false // one tap covers one call
 		case options.Interactive:
-			step = host.Do(ctx, a.askOnTerminal(ctx, report.prompt))
+			answer = a.askOnTerminal(ctx, report.prompt, answer)
+			step = host.Do(ctx, answer)
 		default:
 			return errors.Join(a.printReport(o, report), exitWith(exitFailed, unanswered(report.prompt)))
 		}
