@@ -47,7 +47,7 @@ func (c Card) Lay(t *streamline.Template) (event.Card, *Problem) {
 	if l.missing == nil {
 		return card, nil
 	}
-	evidence := fmt.Sprintf("template %s finds nothing at %s", c.Template, strings.Join(l.missing, ", "))
+	evidence := fmt.Sprintf("The template %s finds nothing at %s.", c.Template, strings.Join(l.missing, ", "))
 	return card, &Problem{finding.TemplateDataMissing, evidence}
 }
 

@@ -109,8 +109,9 @@ func (rd *reader) read(key string, v value.Value) {
 	}
 }
 
+// invalid takes a complaint that starts with the part's name.
 func (rd *reader) invalid(format string, args ...any) {
-	rd.Problems = append(rd.Problems, Problem{finding.DirectiveInvalid, fmt.Sprintf(format, args...)})
+	rd.Problems = append(rd.Problems, Problem{finding.DirectiveInvalid, "Its " + fmt.Sprintf(format, args...) + "."})
 }
 
 // is checks the kind of a part that must be there.
@@ -128,7 +129,7 @@ func given(v value.Value) bool { return v.Exists() && v.Kind() != value.Null }
 func (rd *reader) source(where string, v value.Value) (value.Value, bool) {
 	data, problem := resolve(v, rd.data)
 	if problem != nil {
-		rd.Problems = append(rd.Problems, Problem{problem.ID, where + ".data: " + problem.Evidence})
+		rd.Problems = append(rd.Problems, Problem{problem.ID, "Its " + where + ".data " + problem.Evidence + "."})
 	}
 	return data, problem == nil
 }
@@ -149,7 +150,7 @@ func resolve(v, data value.Value) (value.Value, *Problem) {
 	if found := find(path, data); found.Exists() {
 		return found, nil
 	}
-	return value.Value{}, &Problem{finding.TemplateDataMissing, path.String() + " finds nothing in structuredContent"}
+	return value.Value{}, &Problem{finding.TemplateDataMissing, "is " + path.String() + ", which finds nothing in structuredContent"}
 }
 
 // find is Path.Find, except that an empty list is found.

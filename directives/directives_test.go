@@ -122,7 +122,7 @@ templates:
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v\nwant %+v", got, want)
 	}
-	if problem == nil || problem.Evidence != "template t finds nothing at $.gone" {
+	if problem == nil || problem.Evidence != "The template t finds nothing at $.gone." {
 		t.Errorf("the problem is %v", problem)
 	}
 	if args := card.Buttons(line.Templates["t"])[0].Args.String(); args != `{"ids":[9007199254740993],"qty":1}` {

@@ -21,8 +21,11 @@ const ForbiddenCode = "FORBIDDEN"
 // Result is a tool's result, read once.
 type Result struct {
 	event.Outcome
-	// Raw is the result as the server sent it.
+	// Raw is the result as the server sent it, unless it is Mirrored.
 	Raw value.Value
+	// Mirrored is set where a text block held a sealed view's data as JSON, as SDKs
+	// write it by default. That data is covered in Raw and Content.
+	Mirrored bool
 	// Data is its structuredContent.
 	Data value.Value
 	// Envelope is the object in which "ok" was found: Data, or the first text.
@@ -40,7 +43,8 @@ func Read(raw value.Value) Result {
 	if r.Data.Kind() == value.Null {
 		r.Data = value.Value{}
 	}
-	for _, block := range raw.Get("content").Items() {
+	r.coverMirrors()
+	for _, block := range r.Raw.Get("content").Items() {
 		if !IsUIResource(block) {
 			r.Content = append(r.Content, readBlock(block))
 		}

@@ -16,6 +16,28 @@ func (r *Result) Sealed() value.Value {
 	return data
 }
 
+// coverMirrors masks by position in text that is structuredContent or the sealed
+// data as JSON, since masking by value would leave a 7 or a true there.
+func (r *Result) coverMirrors() {
+	sealed := r.Sealed()
+	if !sealed.Exists() {
+		return
+	}
+	content := r.Raw.Get("content").Map(func(_ string, _ int, block value.Value) value.Value {
+		parsed, isJSON := value.ParseContainer(block.Get("text").Str())
+		for _, original := range []value.Value{r.Data, sealed} {
+			if covered := r.Cover(original); isJSON && covered != original && value.Equal(parsed, original) {
+				r.Mirrored = true
+				return block.With("text", value.NewString(covered.String()))
+			}
+		}
+		return block
+	})
+	if r.Mirrored {
+		r.Raw = r.Raw.With("content", content)
+	}
+}
+
 // Covered returns the raw result with its sealed view's data masked by position.
 func (r *Result) Covered() value.Value {
 	if !r.Sealed().Exists() {

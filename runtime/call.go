@@ -162,9 +162,17 @@ func (h *Host) preview(ctx context.Context, of *call, p *event.Prompt) {
 		face.Buttons = nil // an open prompt offers only its own
 		p.Preview = append(p.Preview, face)
 	}
-	if cards == nil {
-		p.PreviewText = c.result.Text()
+	// A template may leave out what the sentence says, such as the total.
+	if text := c.result.Text(); cards == nil || !repeatsData(text, c.result.Data) {
+		p.PreviewText = text
 	}
+}
+
+// repeatsData reports whether a result's text is just its data again, as SDKs
+// write it: JSON, or the string that the data wraps.
+func repeatsData(text string, data value.Value) bool {
+	_, isJSON := value.ParseContainer(text)
+	return isJSON || data.Len() == 1 && slices.ContainsFunc(data.Keys(), func(key string) bool { return data.Get(key).Text() == text })
 }
 
 // beside takes a name that several servers share to mean the tool on t's server.

@@ -13,6 +13,7 @@ import (
 	"github.com/streamsim/streamsim/internal/event"
 	"github.com/streamsim/streamsim/internal/finding"
 	ts "github.com/streamsim/streamsim/internal/testserver"
+	"github.com/streamsim/streamsim/internal/value"
 )
 
 const cartArg = `{"type":"object","properties":{"cartId":{"type":"string"},"qty":{"type":"integer"}}}`
@@ -217,4 +218,37 @@ func TestToolsAreListedAgainAfterListChanged(t *testing.T) {
 			r.must(call("x"), "gate")
 		})
 	}
+}
+
+func TestAPreviewKeepsItsSentenceBesideItsCard(t *testing.T) {
+	for text, want := range map[string]string{"One line, $4,850.": "One line, $4,850.", `{"result": "Ring"}`: "", "Ring": ""} {
+		preview := ts.Result(`{"content":[{"type":"text","text":` + value.NewString(text).String() + `}],"structuredContent":{"result":"Ring"}}`)
+		srv := ts.Start(t, ts.Read("peek", preview), ts.Destructive("pay", ts.Echo))
+		p := promptOf(newRig(t, at(srv)+"tools: {policy: [{match: pay, preview: peek}]}").must(call("pay"), "gate"))
+		if p.PreviewText != want || len(p.Preview) != 1 {
+			t.Errorf("the preview %q shows %q and %d cards", text, p.PreviewText, len(p.Preview))
+		}
+	}
+}
+
+func TestProgressIsEmittedAndNotKept(t *testing.T) {
+	r := newRig(t, at(ts.Start(t, ts.Read("work", func(c *ts.Call) string {
+		c.Progress(1, 2, "Half")
+		return ts.Echo(c)
+	}))))
+	same(t, "kept", all[event.Progressed](r.must(call("work"), "ok").Events))
+	same(t, "emitted", all[event.Progressed](r.events), event.Progressed{Tool: "work", Done: 1, Total: 2, Message: "Half"})
+}
+
+func TestEvidenceIsInSentences(t *testing.T) {
+	bad := directs(`{}`, `{"card":{"template":"t","data":"$.gone"},"chat":{"status":"x"}}`)
+	r := newRig(t, at(ts.Start(t, ts.Read("get", bad), ts.Read("get", bad))))
+	var evidence []string
+	for _, f := range r.must(call("get"), "ok").Findings {
+		evidence = append(evidence, f.Evidence)
+	}
+	same(t, "evidence", evidence,
+		"A tool is listed twice; the first counts, and where their annotations differ it is taken as destructive (get).",
+		"Its card.data is $.gone, which finds nothing in structuredContent.",
+		`Its chat.status is "x", and must be open, waiting or done.`)
 }

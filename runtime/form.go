@@ -123,6 +123,9 @@ func (h *Host) fill(f *form, a action.Fill) (value.Value, *value.Violation) {
 
 // chosen takes the label of a choice, which is what the person sees, for its value.
 func chosen(field value.Schema, v value.Value) value.Value {
+	if v.IsLoose() && field.Kinds().Has(value.Array) {
+		v = field.Type(v) // "Small, Large" is a list of labels
+	}
 	if !v.IsScalar() {
 		return v.Map(func(key string, i int, item value.Value) value.Value { return chosen(field.Child(key, i), item) })
 	}
@@ -178,7 +181,7 @@ func (h *Host) openForm(ctx context.Context, from *tool, request *directives.For
 }
 
 func (h *Host) raiseUnknownForm(t *tool, name string) {
-	evidence := fmt.Sprintf("sealedForm names %[1]s, which the streamline cannot submit. Add to it:\n"+
+	evidence := fmt.Sprintf("Its sealedForm names %[1]s, which the streamline cannot submit. Add to it:\n"+
 		"forms:\n  %[1]s:\n    title: TITLE\n    fields: [{name: FIELD, label: LABEL, required: true}]\n    submit: TOOL", name)
 	h.raise(finding.New(finding.DirectiveInvalid, t.Server, t.wireName, evidence))
 }

@@ -1,6 +1,7 @@
 package runtime_test
 
 import (
+	"context"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -68,6 +69,25 @@ func TestElicitedForms(t *testing.T) {
 				t.Error("an input round takes a new key")
 			}
 		})
+	}
+}
+
+func TestAListOfChoicesMayBeTypedByItsLabels(t *testing.T) {
+	const params = `{"requestedSchema":{"properties":{"sizes":{"type":"array","items":{"anyOf":[{"const":"s","title":"Small"},{"const":"l","title":"Large"}]}}}}}`
+	answered := func(c *ts.Call, answer string) string { return ts.Data(answer)(c) }
+	r := newRig(t, at(ts.Start(t, ts.Read("ask", elicits(ts.Options{}, params, answered)))))
+	r.must(call("ask"), "form")
+	same(t, "sent", []string{r.must(fill("sizes=Small, l"), "ok").Data.Get("content").String()}, `{"sizes":["s","l"]}`)
+}
+
+func TestAnInterruptedFormSendsNothingMore(t *testing.T) {
+	srv := ts.Start(t, ts.Write("ask", elicits(ts.Options{}, `{"requestedSchema":{}}`, nil)))
+	r := newRig(t, at(srv))
+	r.must(call("ask"), "form")
+	ctx, interrupt := context.WithCancel(t.Context())
+	interrupt()
+	if step := r.Do(ctx, cancel); step.Message != "Cancelled while ask waited for input." || len(srv.Calls()) != 1 {
+		t.Errorf("got %+v after %d requests", step.Outcome, len(srv.Calls()))
 	}
 }
 

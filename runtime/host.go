@@ -66,8 +66,8 @@ type Host struct {
 	mask     *secret.Masker
 	store    *state.Store
 	model    *model.Client
-	advanced atomic.Int64                // a time.Duration
-	sending  atomic.Pointer[value.Value] // the arguments of the latest call
+	advanced atomic.Int64           // a time.Duration
+	public   atomic.Pointer[public] // as of the latest call
 	out      output
 
 	// mu is held by the running method, on behalf of the job that it waits for.
@@ -97,7 +97,7 @@ func New(line *streamline.Streamline, options Options) *Host {
 	if options.Model != "" {
 		h.model = model.FromEnvironment(options.Model, h.mask.Add)
 	}
-	h.sending.Store(new(value.Value))
+	h.public.Store(new(public))
 	h.adopt(line)
 	h.files = h.newFiles()
 	if options.Person == "" {
@@ -123,7 +123,7 @@ func (h *Host) newFiles() *attachments.Store {
 		PublicURL: h.line.Attachments.PublicURL,
 		Now:       h.now,
 		OnRefetch: func(f attachments.File, tool string) {
-			h.raise(finding.New(finding.LinkRefetched, "", tool, "the link to "+f.Name+" was fetched a second time"))
+			h.raise(finding.New(finding.LinkRefetched, "", tool, "The link to "+f.Name+" was fetched a second time."))
 		},
 	})
 }

@@ -115,7 +115,7 @@ func (q *inquiry) link(ctx context.Context, params value.Value) string {
 	h, address := q.host, params.Get("url").Str()
 	target, err := url.Parse(address)
 	if err != nil || target.Scheme != "http" && target.Scheme != "https" || target.Hostname() == "" {
-		evidence := fmt.Sprintf("it asked to open %s, which is not an http or https URL; the host declined", address)
+		evidence := fmt.Sprintf("It asked to open %s, which is not an http or https URL; the host declined.", address)
 		h.raise(finding.New(finding.Protocol, q.tool.Server, q.tool.wireName, evidence))
 		return action.Decline
 	}

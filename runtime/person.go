@@ -138,7 +138,7 @@ func (h *Host) connect(p *person, l *link) {
 }
 
 func (h *Host) bent(server string) func(string) {
-	return func(evidence string) { h.raise(finding.New(finding.Protocol, server, "", evidence)) }
+	return func(evidence string) { h.raise(finding.New(finding.Protocol, server, "", sentence(evidence))) }
 }
 
 // usesOAuth reports whether the link has no credential but what sign-in gives it.

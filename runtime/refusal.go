@@ -43,52 +43,65 @@ func challengeIn(err error) signin.Challenge {
 	return signin.Challenge{Status: refused.Status, Header: refused.Header}
 }
 
+// wantsCredential reports whether a better credential might get a request through.
+func wantsCredential(err error) bool {
+	c := challengeIn(err)
+	return c.Status == http.StatusUnauthorized || c.Status == http.StatusForbidden && signin.InsufficientScope(c.Header)
+}
+
 // authorized makes a request, and makes it again for as long as a better
-// credential can be had: one refresh, one sign-in and one step-up at most.
+// credential can be had.
 func (h *Host) authorized(ctx context.Context, l *link, request func() error) error {
 	if l.credential != nil {
 		if _, err := h.refresh(ctx, l, l.credential.Prepare); err != nil {
 			return err
 		}
 	}
-	var refreshed, signedIn, steppedUp, spentOnHandshake bool
-	for first := true; ; first = false {
-		err := request()
-		challenge := challengeIn(err)
-		stepUp := challenge.Status == http.StatusForbidden && signin.InsufficientScope(challenge.Header)
-		if challenge.Status != http.StatusUnauthorized && !stepUp {
-			return err
+	err := request()
+	if err == nil {
+		return nil
+	}
+	// A handshake that comes first is a request of its own, with its own remedies.
+	var forHandshake, forRequest remedies
+	for wantsCredential(err) && inHandshake(err) {
+		if err = h.remedy(ctx, l, &forHandshake, err); err == nil {
+			err = request()
 		}
-		h.inspectChallenge(l, err)
-		if first {
-			spentOnHandshake = inHandshake(err)
-		} else if spentOnHandshake && !inHandshake(err) { // that got through, and this is another request
-			refreshed, signedIn, spentOnHandshake = false, false, false
+	}
+	for wantsCredential(err) {
+		if err = h.remedy(ctx, l, &forRequest, err); err == nil {
+			err = request()
 		}
-		switch {
-		case l.credential == nil:
-			return signedOut(ctx, err, "%s refused %s's credentials (%s); check the env that the streamline gives it.", l.server.Name, l.person, said(err))
-		case stepUp && steppedUp:
-			return signedOut(ctx, err, "%s still wants more scope after %s signed in again; check what the person may be granted.", l.server.Name, l.person)
-		case stepUp:
-			steppedUp = true
-		case signedIn:
-			return signedOut(ctx, err, "%s refused %s again after a new sign-in (%s); check how it validates tokens.", l.server.Name, l.person, said(err))
-		case !refreshed:
-			refreshed = true
-			if renewed, err := h.refresh(ctx, l, l.credential.Refresh); err != nil {
-				return err
-			} else if renewed {
-				continue
-			}
-			fallthrough
-		default:
-			signedIn = true
-		}
-		if err := h.signIn(ctx, l, challenge, err); err != nil {
+	}
+	return err
+}
+
+// remedies are those that a request has used. It gets each once.
+type remedies struct{ refresh, signIn, stepUp bool }
+
+// remedy gets a better credential after a refusal, or says why there is none.
+func (h *Host) remedy(ctx context.Context, l *link, used *remedies, refusal error) error {
+	h.inspectChallenge(l, refusal)
+	server, stepUp := l.server.Name, challengeIn(refusal).Status == http.StatusForbidden
+	switch {
+	case l.credential == nil:
+		return signedOut(ctx, refusal, "%s refused %s's credentials (%s); check the env that the streamline gives it.", server, l.person, said(refusal))
+	case stepUp && used.stepUp:
+		return signedOut(ctx, refusal, "%s still wants more scope after %s signed in again; check what the person may be granted.", server, l.person)
+	case stepUp:
+		used.stepUp = true
+		return h.signIn(ctx, l, refusal)
+	case used.signIn:
+		return signedOut(ctx, refusal, "%s refused %s again after a new sign-in (%s); check how it validates tokens.", server, l.person, said(refusal))
+	}
+	if !used.refresh {
+		used.refresh = true
+		if renewed, err := h.refresh(ctx, l, l.credential.Refresh); renewed || err != nil {
 			return err
 		}
 	}
+	used.signIn = true
+	return h.signIn(ctx, l, refusal)
 }
 
 // inHandshake reports whether a request was refused while it was still connecting.
@@ -108,8 +121,8 @@ func (h *Host) refresh(ctx context.Context, l *link, try func(context.Context) (
 	return renewed, nil
 }
 
-func (h *Host) signIn(ctx context.Context, l *link, challenge signin.Challenge, refusal error) error {
-	anonymous := l.credential.Bearer() == ""
+func (h *Host) signIn(ctx context.Context, l *link, refusal error) error {
+	challenge, anonymous := challengeIn(refusal), l.credential.Bearer() == ""
 	if err := l.credential.SignIn(ctx, challenge); err != nil {
 		return signedOut(ctx, refusal, "%s", err)
 	}

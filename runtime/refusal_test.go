@@ -188,3 +188,60 @@ func TestReauthOnIsForPersonalStreamlines(t *testing.T) {
 		t.Errorf("got %+v after %d calls", step.Outcome, len(srv.Calls()))
 	}
 }
+
+func TestAHandshakeHasItsOwnRemedies(t *testing.T) {
+	for name, era := range eras {
+		t.Run(name, func(t *testing.T) {
+			var p provider
+			era.Middleware = p.guard
+			var lists atomic.Int32
+			era.Methods = map[string]ts.Handler{"tools/list": func(c *ts.Call) string {
+				if lists.Add(1) <= 2 {
+					return c.Status(401, "")
+				}
+				return `{"tools":[]}`
+			}}
+			newRig(t, at(era.Start(t))).offered()
+			same(t, "one sign-in to connect, then a refresh and a sign-in to list", p.grants(), code, refresh, code)
+		})
+	}
+}
+
+func TestAHandshakeThatIsAlwaysRefusedSignsInOnce(t *testing.T) {
+	var p provider
+	srv := ts.Options{Middleware: func(next http.Handler) http.Handler {
+		guarded := p.guard(next)
+		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			p.expire()
+			guarded.ServeHTTP(w, r)
+		})
+	}}.Start(t, ts.Read("get", ts.Echo))
+	if step := newRig(t, at(srv)).must(call("get"), "signedOut"); !strings.Contains(step.Message, "again after a new sign-in") {
+		t.Error(step.Message)
+	}
+	same(t, "grants", p.grants(), code)
+}
+
+func TestAServerThatListsForAnyoneSignsInAtTheCall(t *testing.T) {
+	for name, era := range eras {
+		t.Run(name, func(t *testing.T) {
+			var p provider
+			era.Middleware = func(next http.Handler) http.Handler {
+				guarded := p.guard(next)
+				return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+					if r.URL.Path == "/mcp" && r.Header.Get("Idempotency-Key") == "" {
+						next.ServeHTTP(w, r)
+					} else {
+						guarded.ServeHTTP(w, r)
+					}
+				})
+			}
+			srv := era.Start(t, ts.Destructive("pay", ts.Echo))
+			r := newRig(t, at(srv))
+			if r.must(call("pay"), "gate").SignedIn || !r.must(confirm, "ok").SignedIn {
+				t.Error("the call must start the sign-in, and the listing must not")
+			}
+			same(t, "calls", received(srv), "pay {}")
+		})
+	}
+}

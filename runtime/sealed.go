@@ -39,11 +39,12 @@ func (w watchlist) echoed(fields []string, said value.Value) []string {
 }
 
 // seal makes a secret of what the person put into a sealed field. A choice from
-// a list is masked by position alone, since the form itself shows its words.
+// a list is masked by position alone, since the form itself shows its words, and
+// so is an answer such as "none".
 func (h *Host) seal(field string, v value.Value, choice bool) {
 	for _, leaf := range v.Leaves() {
 		h.mask.AddMember(field, leaf)
-		if choice || leaf.Kind() == value.Bool || leaf.Kind() == value.Null {
+		if choice || !secret.Distinctive(field, leaf) {
 			continue
 		}
 		h.mask.Add(leaf.Text())
@@ -54,26 +55,54 @@ func (h *Host) seal(field string, v value.Value, choice bool) {
 	}
 }
 
-// sealView makes secrets of a sealed view's values, less those that are public
-// already: what the call sent, and what the result sets as a handle.
+// public is what a chat has had in the open. A sealed view that repeats some of
+// it, such as the cart's id or total, does not make a secret of that.
+type public struct {
+	args, handles value.Value
+	overview      *drawn
+	cards         []*drawn
+}
+
+// publicCards is how many of a chat's latest cards count as public.
+const publicCards = 20
+
+func (c *chat) publicWith(args value.Value) *public {
+	return &public{args, c.handles, c.overview, c.cards[max(len(c.cards)-publicCards, 0):]}
+}
+
+// texts returns the public values, with the handles that r sets.
+func (p *public) texts(r *directives.Result) map[string]bool {
+	parts := []value.Value{p.args, p.handles, r.UI.Get("chat").Get("set")}
+	for _, card := range p.cards {
+		parts = append(parts, card.shown)
+	}
+	if p.overview != nil {
+		parts = append(parts, p.overview.shown)
+	}
+	texts := map[string]bool{}
+	for _, leaf := range value.NewArray(parts...).Leaves() {
+		texts[leaf.Text()] = true
+	}
+	return texts
+}
+
 func (h *Host) sealView(r *directives.Result) {
-	for _, text := range viewSecrets(r, *h.sending.Load()) {
+	for _, text := range h.viewSecrets(r) {
 		h.mask.Add(text)
 	}
 }
 
-func viewSecrets(r *directives.Result, args value.Value) []string {
+// viewSecrets returns the values of a sealed view that are to be masked
+// wherever they appear.
+func (h *Host) viewSecrets(r *directives.Result) []string {
 	view := r.Sealed()
 	if !view.Exists() {
 		return nil
 	}
-	public := map[string]bool{}
-	for _, leaf := range value.NewArray(args, r.UI.Get("chat").Get("set")).Leaves() {
-		public[leaf.Text()] = true
-	}
+	open := h.public.Load().texts(r)
 	var secrets []string
-	for _, leaf := range view.Leaves() {
-		if (leaf.Kind() == value.String || leaf.Kind() == value.Number) && !public[leaf.Text()] {
+	for key, leaf := range view.Leaves() {
+		if secret.Distinctive(key, leaf) && !open[leaf.Text()] {
 			secrets = append(secrets, leaf.Text())
 		}
 	}
@@ -96,20 +125,20 @@ func (h *Host) noteEcho(t *tool, said value.Value) {
 	}
 }
 
-// noteViewEcho raises a finding if the model's text repeats a figure from the
-// result's sealed view. A plain word there, such as "approved", is no evidence.
+// noteViewEcho raises a finding if the model's text repeats the result's sealed
+// view, or a figure from it. A plain word there is no evidence.
 func (h *Host) noteViewEcho(c *call) {
-	figures := slices.DeleteFunc(viewSecrets(&c.result, c.args), func(text string) bool {
-		return len(text) < 4 || !strings.ContainsAny(text, "0123456789")
-	})
-	if len(figures) == 0 {
+	secrets := h.viewSecrets(&c.result)
+	if secrets == nil && !c.result.Mirrored {
 		return
 	}
-	var m secret.Masker
-	for _, figure := range figures {
-		m.Add(figure)
+	var figures secret.Masker
+	for _, text := range secrets {
+		if len(text) >= 4 && strings.ContainsAny(text, "0123456789") {
+			figures.Add(text)
+		}
 	}
-	if text := c.result.Text(); m.Text(text) != text {
+	if text := c.result.Text(); c.result.Mirrored || figures.Text(text) != text {
 		h.raise(finding.New(finding.SealedEcho, c.tool.Server, c.tool.wireName, "Its content repeats a value from its sealed view."))
 	}
 }

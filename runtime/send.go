@@ -36,7 +36,7 @@ func (h *Host) exchange(ctx context.Context, c *call, request wire.Request) even
 	}
 	t := c.tool
 	h.emit(event.Calling{Server: t.Server, Tool: t.name, By: c.by, Write: t.writes(), Args: c.args})
-	h.sending.Store(new(c.args))
+	h.public.Store(h.person.chat.publicWith(c.args))
 	asked := &inquiry{host: h, tool: t}
 	request.Elicit = asked.elicit
 	request.Progress = func(done, total float64, message string) {
@@ -56,6 +56,10 @@ func (h *Host) exchange(ctx context.Context, c *call, request wire.Request) even
 		if !again {
 			h.compareAnswers(c)
 			return c.result.Outcome
+		}
+		if ctx.Err() != nil {
+			c.result = directives.Result{}
+			return event.Outcome{Result: event.Cancelled, Message: "Cancelled while " + c.name + " waited for input."}
 		}
 	}
 }
@@ -149,8 +153,8 @@ func (h *Host) compareAnswers(c *call) {
 			last.answer = &now
 		}
 	} else if first := last.answer; !value.Equal(first.Data, now.Data) {
-		evidence := "the same Idempotency-Key got a different structuredContent" +
-			difference("$", h.mask.Value(first.Cover(first.Data)), h.mask.Value(now.Cover(now.Data)))
+		evidence := "The same Idempotency-Key got a different structuredContent" +
+			difference("$", h.mask.Value(first.Cover(first.Data)), h.mask.Value(now.Cover(now.Data))) + "."
 		h.raise(finding.New(finding.NotIdempotent, c.tool.Server, c.tool.wireName, evidence))
 	}
 }

@@ -15,7 +15,8 @@ import (
 // Sent are real, for matching and saving, and must be masked before they are shown.
 type Step struct {
 	event.Outcome
-	// Events are the step's own, from Began to Ended, without event.Wire.
+	// Events are the step's own, from Began to Ended, without event.Wire and
+	// event.Progressed, of which there may be any number.
 	Events []event.Event
 	// Data is the structuredContent of the step's last answer.
 	Data value.Value
@@ -75,7 +76,7 @@ func (o *output) deliver(e event.Event, emit func(event.Event)) {
 	if found, ok := e.(event.Found); ok && o.repeats(found) || o.closed && !wire {
 		return
 	}
-	if o.open != nil && !wire {
+	if _, progress := e.(event.Progressed); o.open != nil && !wire && !progress {
 		o.open.Events = append(o.open.Events, e)
 	}
 	if emit != nil {

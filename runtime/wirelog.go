@@ -12,15 +12,9 @@ import (
 	"github.com/streamsim/streamsim/runtime/wire"
 )
 
-// logWire emits a message, masked. It runs on the goroutine that read or wrote
-// it, before the host has seen the result, so it seals a view for itself.
+// logWire emits a message, masked.
 func (h *Host) logWire(server, person string, m wire.Message) {
-	body := m.Body
-	if raw := body.Get("result"); raw.Get("_meta").Get(directives.MetaKey).Exists() {
-		result := directives.Read(raw)
-		h.sealView(&result)
-		body = body.With("result", result.Covered())
-	}
+	body := h.coverViews(m.Body)
 	e := event.Wire{
 		Time: h.now(), Server: server, Person: person, Direction: "in",
 		Method: m.HTTPMethod, URL: h.mask.Text(m.URL), Status: m.Status, Header: h.maskedHeader(m.Header),
@@ -32,6 +26,21 @@ func (h *Host) logWire(server, person string, m wire.Message) {
 		e.Direction = "stderr"
 	}
 	h.out.deliver(e, h.options.Emit)
+}
+
+// coverViews seals and covers the sealed views of a message, or of a batch. The
+// log gets a message before the host has seen its result.
+func (h *Host) coverViews(message value.Value) value.Value {
+	if message.Kind() == value.Array {
+		return message.Map(func(_ string, _ int, item value.Value) value.Value { return h.coverViews(item) })
+	}
+	raw := message.Get("result")
+	if !raw.Get("_meta").Get(directives.MetaKey).Exists() {
+		return message
+	}
+	result := directives.Read(raw)
+	h.sealView(&result)
+	return message.With("result", result.Covered())
 }
 
 // maskedMessage spares a message's id, which a PIN may equal, and hides the

@@ -206,7 +206,7 @@ func (t *attempt) check(reply url.Values, nonce string) error {
 	case reply.Get("code") == "":
 		return fail("the answer has no code", "redirect with code and state in the query")
 	case reply.Has("iss") && !a.AuthorizationResponseIssParameterSupported:
-		t.bent("the authorization server sends iss, but its metadata does not set authorization_response_iss_parameter_supported")
+		t.bent("The authorization server sends iss, but its metadata does not set authorization_response_iss_parameter_supported")
 	}
 	return nil
 }

@@ -68,7 +68,7 @@ func (d *discovery) withoutResourceMetadata(ctx context.Context, c challenge) (*
 	case err != nil:
 		return nil, err
 	case a != nil:
-		d.bent("the server publishes no protected resource metadata (RFC 9728), so its own origin was taken as the authorization server")
+		d.bent("The server publishes no protected resource metadata (RFC 9728), so its own origin was taken as the authorization server")
 	case c.metadataURL != "" || d.broken:
 		return nil, d.notFound("OAuth metadata", "serve the protected resource metadata (RFC 9728) at the first of these")
 	default:
@@ -88,7 +88,7 @@ func (d *discovery) withoutResourceMetadata(ctx context.Context, c challenge) (*
 func (d *discovery) resource(named, from string) (string, error) {
 	own := plainURL(d.cfg.URL)
 	if named == "" {
-		d.bent("the protected resource metadata at " + plainURL(from) + " has no resource")
+		d.bent("The protected resource metadata at " + plainURL(from) + " has no resource")
 		return own, nil
 	}
 	u, err := url.Parse(named)
@@ -97,7 +97,7 @@ func (d *discovery) resource(named, from string) (string, error) {
 			return named, nil
 		}
 		if samePlace(u, d.server) {
-			d.bent(fmt.Sprintf("the protected resource metadata names the resource %s, but the server was reached as %s", d.quote(named), own))
+			d.bent(fmt.Sprintf("The protected resource metadata names the resource %s, but the server was reached as %s", d.quote(named), own))
 			return named, nil
 		}
 	}
@@ -113,11 +113,11 @@ func (d *discovery) authority(ctx context.Context, issuer string) (*authority, e
 		return nil, nil
 	}
 	if meta.Issuer != issuer {
-		mismatch := fmt.Sprintf("the metadata names the issuer %q, not %q", d.quote(meta.Issuer), d.quote(issuer))
+		mismatch := fmt.Sprintf("metadata names the issuer %q, not %q", d.quote(meta.Issuer), d.quote(issuer))
 		if !sameIssuer(meta.Issuer, issuer) {
-			return nil, d.fail(stageDiscovery, from, 0, mismatch, "make authorization_servers and issuer the same")
+			return nil, d.fail(stageDiscovery, from, 0, "the "+mismatch, "make authorization_servers and issuer the same")
 		}
-		d.bent(mismatch)
+		d.bent("The " + mismatch)
 	}
 	for _, endpoint := range []string{meta.AuthorizationEndpoint, meta.TokenEndpoint} {
 		if err := checkReach(d.cfg.URL, endpoint); err != nil {
@@ -126,7 +126,7 @@ func (d *discovery) authority(ctx context.Context, issuer string) (*authority, e
 	}
 	switch methods := meta.CodeChallengeMethodsSupported; {
 	case len(methods) == 0:
-		d.bent("the metadata at " + plainURL(from) + " has no code_challenge_methods_supported; PKCE with S256 was sent anyway")
+		d.bent("The metadata at " + plainURL(from) + " has no code_challenge_methods_supported; PKCE with S256 was sent anyway")
 	case !slices.Contains(methods, "S256"):
 		return nil, d.fail(stageDiscovery, from, 0, "the authorization server does not offer PKCE with S256", "turn it on, since MCP requires it")
 	}

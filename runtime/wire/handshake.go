@@ -59,7 +59,7 @@ func (c *Conn) connect(op *operation) (*session, *Error) {
 	if s == nil && next != probing {
 		c.opening = next
 		if s, _, failure = c.shakeHands(op, next); s != nil && next == legacy {
-			s.bent("the server exits on server/discover instead of answering that it does not know the method", "")
+			s.bent("The server exits on server/discover instead of answering that it does not know the method", "")
 		}
 	}
 	if s == nil {
@@ -217,7 +217,7 @@ func final(e *Error) bool {
 func (s *session) initialized(ctx context.Context, out outgoing) *Error {
 	_, failure := s.exchange(ctx, out)
 	if failure != nil && failure.Kind == Refused && !final(failure) && !failure.unsent {
-		s.bent("the server refuses notifications/initialized", failure.Body)
+		s.bent("The server refuses notifications/initialized", failure.Body)
 		return nil
 	}
 	return failure

@@ -53,7 +53,7 @@ func (s *session) receive(msg value.Value, on *operation) bool {
 	case method == "ping":
 		s.answerSoon(envelope(id).With("result", emptyObject))
 	default:
-		s.bent("the server asks for something that the client did not declare", method)
+		s.bent("The server asks for something that the client did not declare", method)
 		s.answerSoon(refusal(id, codeNoMethod, "Method not found"))
 	}
 	return true
@@ -98,7 +98,7 @@ func (s *session) asker() *operation {
 
 func (s *session) elicit(id, params value.Value, op *operation) {
 	if s.modern() {
-		s.bent("the server sends elicitation/create as a request, which its revision replaces with an input_required result", "")
+		s.bent("The server sends elicitation/create as a request, which its revision replaces with an input_required result", "")
 	}
 	if op == nil {
 		op = s.asker()

@@ -120,7 +120,7 @@ func (s *session) judge(e *Error) {
 		}
 	case e.sessionForgotten():
 		if e.Status != http.StatusNotFound {
-			s.bent("the server answers 400 for a session that it has forgotten, where the spec says 404", e.Message)
+			s.bent("The server answers 400 for a session that it has forgotten, where the spec says 404", e.Message)
 		}
 		e.unsent = true
 		s.stale.Store(true)

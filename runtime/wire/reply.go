@@ -28,7 +28,7 @@ func (l *httpLink) reply(ctx context.Context, resp *response, out outgoing) (val
 	l.logBody(resp, body, raw)
 	if reply := l.sift(body, out); reply.Exists() {
 		if resp.mediaType() != jsonType {
-			l.s.bent("a JSON reply has another Content-Type", resp.mediaType())
+			l.s.bent("A JSON reply has another Content-Type", resp.mediaType())
 		}
 		return reply, nil
 	}
@@ -139,7 +139,7 @@ func (l *httpLink) readStream(resp *response, stream *events, out outgoing) (val
 			resp.close()
 			return value.Value{}, cfg.unreadable(err, raw)
 		default:
-			l.s.bent("an event is not JSON", clip(raw, maxLogText))
+			l.s.bent("An event is not JSON", clip(raw, maxLogText))
 		}
 	}
 }

@@ -189,7 +189,7 @@ func (s *session) exchange(ctx context.Context, out outgoing) (value.Value, *Err
 // check returns the failure that a reply holds, if any.
 func (s *session) check(method string, reply value.Value) (failure *Error) {
 	if reply.Get("jsonrpc").Str() != "2.0" {
-		s.bent(`a reply lacks "jsonrpc": "2.0"`, "")
+		s.bent(`A reply lacks "jsonrpc": "2.0"`, "")
 	}
 	switch object := reply.Get("error"); {
 	case present(object):

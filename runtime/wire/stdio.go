@@ -151,7 +151,7 @@ func (l *stdioLink) readLine(line []byte) {
 	}
 	for _, msg := range unbatch(body) {
 		if !l.route(msg) {
-			l.s.bent("the server prints something other than MCP on stdout, where it belongs on stderr", clip(line, maxLogText))
+			l.s.bent("The server prints something other than MCP on stdout, where it belongs on stderr", clip(line, maxLogText))
 		}
 	}
 }

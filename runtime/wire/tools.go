@@ -33,7 +33,7 @@ func (s *session) listTools(op *operation) ([]value.Value, error) {
 		if valid[name] || !mentionsHeader(tool.Get("inputSchema")) {
 			return false
 		}
-		s.bent(fmt.Sprintf("the tool %q is left out, because its x-mcp-header is invalid", excerpt(name)), "")
+		s.bent(fmt.Sprintf("The tool %q is left out, because its x-mcp-header is invalid", excerpt(name)), "")
 		return true
 	}), nil
 }
@@ -55,7 +55,7 @@ func (s *session) page(ctx context.Context, out outgoing) (value.Value, *Error) 
 		return value.Value{}, failure
 	}
 	if tools.Kind() != value.Array {
-		s.bent("the result of tools/list has no array of tools", "")
+		s.bent("The result of tools/list has no array of tools", "")
 	}
 	var shown []value.Value
 	for _, tool := range tools.Items() {
@@ -69,9 +69,9 @@ func (s *session) page(ctx context.Context, out outgoing) (value.Value, *Error) 
 func (s *session) keep(l *listing, tool value.Value) bool {
 	switch name := tool.Get("name").Str(); {
 	case name == "":
-		s.bent("a tool with no name is left out", tool.String())
+		s.bent("A tool with no name is left out", tool.String())
 	case l.names[name] > 0:
-		s.bent("a tool is listed twice; the first counts, and where their annotations differ it is taken as destructive", name)
+		s.bent("A tool is listed twice; the first counts, and where their annotations differ it is taken as destructive", name)
 		if first := &l.tools[l.names[name]-1]; !value.Equal(first.Get("annotations"), tool.Get("annotations")) {
 			*first = first.With("annotations", first.Get("annotations").With("readOnlyHint", value.NewBool(false)).With("destructiveHint", value.NewBool(true)))
 		}
@@ -87,10 +87,10 @@ func (s *session) next(l *listing, cursor value.Value) value.Value {
 	switch text := cursor.Text(); {
 	case !present(cursor) || text == "":
 	case l.cursors[text]:
-		s.bent("tools/list repeats a cursor, so the list ends there", text)
+		s.bent("The result of tools/list repeats a cursor, so the list ends there", text)
 	default:
 		if cursor.Kind() != value.String {
-			s.bent("the nextCursor of tools/list is not a string", text)
+			s.bent("The nextCursor of tools/list is not a string", text)
 		}
 		l.cursors[text] = true
 		return value.NewString(text)
