@@ -84,7 +84,7 @@ func (h *Host) prepareArgs(_ context.Context, c *call) event.Outcome {
 		return done
 	}
 	if err := h.files.Plan(t.wireName, c.args, t.schema.Root()); err != nil {
-		return blocked(event.CodeAttachment, "%s", err)
+		return blocked(event.CodeAttachment, "%s was not called: %s", c.name, err)
 	}
 	return done
 }
@@ -190,7 +190,7 @@ func (h *Host) swapAttachments(_ context.Context, c *call) event.Outcome {
 	}
 	sent, swaps, err := h.files.Swap(c.tool.wireName, c.args, c.tool.schema.Root())
 	if err != nil {
-		return blocked(event.CodeAttachment, "%s", err)
+		return blocked(event.CodeAttachment, "%s was not called: %s", c.name, err)
 	}
 	c.sent = sent
 	for _, swap := range swaps {

@@ -71,7 +71,7 @@ func (a *app) call(cmd *cobra.Command, args []string, o *callOptions) (err error
 	defer host.Close()
 
 	ctx := cmd.Context()
-	words, err := attachAll(ctx, host, o.attach)
+	words, err := attachAll(ctx, host, o)
 	if err != nil {
 		return err
 	}
@@ -119,18 +119,22 @@ func (a *app) callScreen(asJSON bool) func(event.Event) {
 }
 
 // attachAll picks each NAME=FILE, and returns the NAME=ID arguments.
-func attachAll(ctx context.Context, host *runtime.Host, pairs []string) ([]string, error) {
+func attachAll(ctx context.Context, host *runtime.Host, o *callOptions) ([]string, error) {
 	var words []string
-	for _, pair := range pairs {
+	for _, pair := range o.attach {
 		name, path, ok := strings.Cut(pair, "=")
 		if !ok {
 			return nil, fmt.Errorf("--attach %s: write NAME=FILE, where NAME is the tool's argument", pair)
 		}
 		step := host.Do(ctx, action.Attach{Path: path})
-		if step.Result != event.OK {
+		switch {
+		case step.Result == event.OK:
+			words = append(words, name+"="+step.Attachment)
+		case o.json: // no stream has said why
+			return nil, errors.New(step.Message)
+		default:
 			return nil, exitWith(exitUsage, nil)
 		}
-		words = append(words, name+"="+step.Attachment)
 	}
 	return words, nil
 }

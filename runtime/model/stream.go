@@ -28,12 +28,13 @@ func (c *Client) read(stream *openai.ChatCompletionStream, reply *Reply, heard f
 	finished, size := false, 0
 	for size <= maxReply {
 		chunk, err := stream.Recv()
-		if errors.Is(err, io.EOF) && finished {
+		switch {
+		case errors.Is(err, io.EOF) && finished:
 			reply.Message = Message{Role: Assistant, Text: text.String(), Calls: c.finish(drafts)}
 			return nil
-		} else if errors.Is(err, io.EOF) {
+		case errors.Is(err, io.EOF):
 			return errUnfinished
-		} else if err != nil {
+		case err != nil:
 			return err
 		}
 		heard()
