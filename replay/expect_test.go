@@ -108,6 +108,23 @@ func TestReferencesKeepTheirTypesAndAreExpandedOnce(t *testing.T) {
 	}
 }
 
+func TestSaveFromTextAndHandles(t *testing.T) {
+	srv, line := shop(t, testserver.Write("order", testserver.Text("Created order 0091 of 2 rings.")))
+	mustPass(t, playSteps(t, line, `call: item, save: {cart: {handle: cartId}} | newChat: true | `+
+		`call: order, save: {id: {matches: 'order (\d+)'}} | call: echo, args: {a: "${cart}", b: "${id}"}`))
+	if got := srv.Calls()[2].Args; got != `{"a":"C-1","b":"0091"}` {
+		t.Errorf("sent %s", got)
+	}
+	for steps, want := range map[string]string{
+		`call: order, save: {id: {matches: 'cart (\d+)'}}`: `there is nothing to save as id in "Created order 0091 of 2 rings."`,
+		`call: order, save: {id: {handle: cartId}}`:        "the chat has no handle cartId; it has none",
+	} {
+		if r := playSteps(t, line, steps); r.Failure == nil || r.Failure.Hint != want {
+			t.Errorf("%s: got %+v", steps, r.Failure)
+		}
+	}
+}
+
 func TestWithinRepeatsOnlyReads(t *testing.T) {
 	var reads, writes atomic.Int32
 	counter := func(n *atomic.Int32) testserver.Handler {

@@ -59,12 +59,6 @@ type excuses struct {
 	findings []finding.ID
 }
 
-type save struct {
-	name string
-	at   yamlfile.Pos
-	path selector
-}
-
 // title says what a step does, in the flow's own words and with no form value.
 func (s *step) title(v *veil) string {
 	short := func(text string) string { return clip(v.text(text), 48) }

@@ -138,18 +138,19 @@ func (s *Session) picker(c *check) (func(value.Value) value.Value, error) {
 // knows where a sealed view lies in the data.
 func (s *Session) visible(c *check, whole value.Value) value.Value {
 	if c.key.name == "data" {
-		whole = s.visibleData()
+		whole = s.answer().Data
 	}
 	return s.mask.Value(whole)
 }
 
-func (s *Session) visibleData() value.Value {
+// answer returns the last answer to the latest action, as it may be shown.
+func (s *Session) answer() event.Answered {
 	for _, e := range slices.Backward(s.last.Events) {
 		if answered, ok := e.(event.Answered); ok && !answered.By.IsHost() {
-			return answered.Data
+			return answered
 		}
 	}
-	return value.Value{}
+	return event.Answered{}
 }
 
 // instead says what is there, for a path or a name that finds nothing.
@@ -241,20 +242,4 @@ func (s *Session) offer(ctx context.Context, name string, want bool) *miss {
 		why += "; did you mean " + near + "?"
 	}
 	return &miss{reason: name + " is not offered to " + listed.Person + ": " + why, waits: true}
-}
-
-// keep does a step's saves, from the real data.
-func (s *Session) keep(st *step) *miss {
-	for _, sv := range st.saves {
-		path, err := sv.path.compile(s.lookup)
-		if err != nil {
-			return &miss{at: sv.at, reason: err.Error()}
-		}
-		found := path.Find(s.last.Data)
-		if !found.Exists() {
-			return &miss{at: sv.at, reason: "there is nothing to save as " + sv.name + nearby(sv.path.text, s.mask.Value(s.visibleData()))}
-		}
-		s.saved[sv.name] = found
-	}
-	return nil
 }

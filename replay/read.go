@@ -113,11 +113,8 @@ func (r *reader) step(n yamlfile.Node, included *source) {
 		s.id = r.declare(id.Text(), id)
 	}
 	r.expect(s, n.Get("expect"))
-	for name, path := range n.Get("save").Entries() {
-		if r.acted == nil {
-			path.FailKey("there is no step before this one to save from", "")
-		}
-		s.saves = append(s.saves, save{at: path.Pos(), path: r.selector(path.Text(), path.Pos()), name: r.declare(name, path)})
+	for name, from := range n.Get("save").Entries() {
+		s.saves = append(s.saves, r.save(name, from))
 	}
 	r.flow.steps = append(r.flow.steps, s)
 }

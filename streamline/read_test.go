@@ -78,6 +78,24 @@ func TestParse(t *testing.T) {
 	equal(t, slices.Sorted(slices.Values(line.Secrets)), []string{"00123", "in-flag", "in-header", "in-query", "in-url", "of-client"})
 }
 
+func TestVariablesAndBlanks(t *testing.T) {
+	for name, text := range map[string]string{"T": "2m", "P": "2025-11-25", "K": "managed", "A": "tool-name", "G": "deny"} {
+		t.Setenv(name, text)
+	}
+	line := mustParse(t, "s.yaml", `kind: ${env.K}
+allow: ${env.A}
+tools: {policy: [{match: a, gate: "${env.G}"}]}
+servers:
+  shop:
+    url: http://shop.test
+    timeout: ${env.T}
+    protocol: ${env.P}
+    oauth: {clientId: …, clientSecret: …, clientIdUrl: …, redirectUrl: …, scopes: […]}
+`)
+	equal(t, line.Servers, []Server{{Name: "shop", URL: "http://shop.test", Timeout: 2 * time.Minute, Protocol: "2025-11-25"}})
+	equal(t, []any{line.Managed, line.Allow, line.Policy}, []any{true, []finding.ID{finding.ToolName}, []Rule{{Match: "a", Gate: Deny}}})
+}
+
 func TestAnUnsetVariableStopsOnlyItsPerson(t *testing.T) {
 	line := mustParse(t, "s.yaml", whole)
 	equal(t, line.Ready("ana"), nil)
