@@ -1,8 +1,10 @@
 package replay
 
 import (
+	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -74,21 +76,49 @@ func (t *Terminal) transcript(r *Result) {
 	t.printer.Print(nil)
 }
 
+// findings prints what the calls showed. What the tool list shows is the same on
+// every run, so unless the report is verbose it takes one line for each id.
+func (t *Terminal) findings(all []finding.Finding) {
+	const most = 3 // of one id; `check` lists them all
+	l, of := t.printer.Layout, map[finding.ID][]finding.Finding{}
+	for _, f := range all {
+		of[f.ID] = append(of[f.ID], f)
+	}
+	var listing []draw.Line
+	for _, entry := range finding.All() {
+		same := of[entry.ID]
+		if same != nil && entry.Source == finding.Listing && !t.verbose {
+			listing = append(listing, l.Finding(brief(same, most))...)
+			continue
+		}
+		for _, f := range same[:min(len(same), most)] {
+			t.printer.Print(append([]draw.Line{nil}, l.Finding(f)...)...)
+		}
+		if more := len(same) - most; more > 0 {
+			t.printer.Print(draw.Muted.Line(fmt.Sprintf("  … and %d more of %s, which `streamsim check` lists", more, entry.ID)))
+		}
+	}
+	if listing != nil {
+		t.printer.Print(slices.Concat([]draw.Line{nil}, listing, []draw.Line{draw.Muted.Line("  `streamsim check` says what to change.")})...)
+	}
+}
+
+// brief returns the findings of one id as one, which names some of their tools and no more.
+func brief(same []finding.Finding, most int) finding.Finding {
+	var names []string
+	for _, f := range same[:min(len(same), most)] {
+		names = append(names, cmp.Or(f.Tool, f.Server))
+	}
+	f := finding.Finding{ID: same[0].ID, Level: same[0].Level, Tool: strings.Join(slices.Compact(names), ", ")}
+	if more := len(same) - most; more > 0 {
+		f.Tool += fmt.Sprintf(" and %d more", more)
+	}
+	return f
+}
+
 // Summary prints the findings, once each, and the totals.
 func (t *Terminal) Summary(s Summary) {
-	const most = 3 // of one id; `check` lists them all
-	count, shown := map[finding.ID]int{}, map[finding.ID]int{}
-	for _, f := range s.Findings {
-		count[f.ID]++
-	}
-	for _, f := range s.Findings {
-		if shown[f.ID]++; shown[f.ID] <= most {
-			t.printer.Print(append([]draw.Line{nil}, t.printer.Layout.Finding(f)...)...)
-		}
-		if more := count[f.ID] - most; shown[f.ID] == most && more > 0 {
-			t.printer.Print(draw.Muted.Line(fmt.Sprintf("  … and %d more of %s, which `streamsim check` lists", more, f.ID)))
-		}
-	}
+	t.findings(s.Findings)
 	var line draw.Line
 	for _, part := range []struct {
 		n      int

@@ -49,6 +49,16 @@ func TestEachFindingAndItsNearMiss(t *testing.T) {
 	}
 }
 
+func TestAFinishingToolIsJudgedByItsResult(t *testing.T) {
+	for directives, want := range map[string]int{`{}`: 1, `{"complete":true}`: 0, `{"chat":{"status":"waiting"}}`: 0} {
+		submit := testserver.Write("order_submit", testserver.Result(directed(`{}`, directives)))
+		report, _ := scene{tools: tools(submit), steps: steps(call("order_submit", `{}`))}.review(t)
+		if got := raised(report); !slices.Equal(got, slices.Repeat([]finding.ID{finding.CompletionMissing}, want)) {
+			t.Errorf("%s: raised %v", directives, got)
+		}
+	}
+}
+
 func listingPairs() map[finding.ID]pair {
 	one := func(name, annotations, schema, yaml string) scene {
 		return scene{tools: tools(tool(name, annotations, schema), tool("cart_get", reads, "")), yaml: yaml}
@@ -68,7 +78,7 @@ func listingPairs() map[finding.ID]pair {
 		finding.FilesOnly:           {listing(tools(tool("cart_get", reads, "")), tools(inline)), listing(tools(byLink), tools(inline))},
 		finding.ChallengeMissing:    {guarded(http.StatusUnauthorized, ""), guarded(http.StatusUnauthorized, `Bearer error="invalid_token"`)},
 		finding.PreviewMissing:      {one("cart_void", destroys, "", ""), one("cart_void", destroys, "", "tools: {policy: [{match: cart_void, preview: cart_get}]}")},
-		finding.CompletionMissing:   {one("cart_checkout", sets, "", ""), one("cart_checkout", sets, "", "completion: {tools: [cart_checkout]}")},
+		finding.CompletionMissing:   {one("cart_checkout", sets, "", "completion: {tools: [cart_checkout, cart_pay]}"), one("cart_checkout", sets, "", "")},
 		finding.ToolName:            {one("create_cart", adds, "", ""), one("cart_create", adds, "", "")},
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/streamsim/streamsim/internal/event"
 	"github.com/streamsim/streamsim/internal/finding"
 	"github.com/streamsim/streamsim/runtime/inspect"
-	"github.com/streamsim/streamsim/streamline"
 )
 
 type ids = []finding.ID
@@ -98,29 +97,23 @@ func (r *Review) guideFindings() []finding.Finding {
 }
 
 // completionFindings finds a job that cannot complete. Only a call shows
-// complete: true, so a tool is blamed where its name says that it ends a job
-// and the streamline, or a call, could have said so too.
+// complete: true, so a tool is blamed only once it has succeeded without.
 func (r *Review) completionFindings() []finding.Finding {
 	o := &r.seen
-	if len(o.completed) > 0 || len(o.tools) == 0 {
-		return nil
-	}
-	if patterns := r.line.Completion; len(patterns) > 0 {
-		if o.where(func(t event.Tool) bool { return streamline.Any(patterns, t.Server, idOf(t).name) }) != nil {
-			return nil
-		}
-		return []finding.Finding{finding.New(finding.CompletionMissing, "", "", "completion.tools names no tool that is listed.")}
-	}
 	var all []finding.Finding
+	for _, pattern := range r.line.Completion {
+		listed := o.where(func(t event.Tool) bool { return pattern.Matches(t.Server, idOf(t).name) })
+		if listed == nil && len(o.tools) > 0 && o.unlisted == nil {
+			all = append(all, finding.New(finding.CompletionMissing, "", "", "completion.tools has "+string(pattern)+", which no server lists."))
+		}
+	}
+	if len(o.completed) > 0 || len(r.line.Completion) > 0 {
+		return all
+	}
 	for _, t := range o.tools {
-		switch id := idOf(t); {
-		case !t.Offered || !isWrite(t) || !inspect.Finishes(id.name):
-		case o.succeeded[id.name] || o.succeeded[t.Name]:
+		if id := idOf(t); t.Offered && isWrite(t) && inspect.Finishes(id.name) && (o.settled[id.name] || o.settled[t.Name]) {
 			all = append(all, finding.New(finding.CompletionMissing, id.server, id.name,
 				"Its name says that it ends a job, and it succeeded without completing the chat."))
-		case inspect.HasPolicy(r.line):
-			all = append(all, finding.New(finding.CompletionMissing, id.server, id.name,
-				"Its name says that it ends a job, but completion.tools is empty and no flow saw complete: true."))
 		}
 	}
 	return all

@@ -49,16 +49,17 @@ type observations struct {
 
 	called  map[toolID]bool
 	results int
-	// Each of these names tools, by what they were seen to do.
-	succeeded, completed, refused, resent set
-	handles, templates                    set
-	nonces                                set
+	// Each of these names tools, by what they were seen to do. One has settled if
+	// it succeeded, and left the chat waiting for nobody.
+	settled, completed, refused, resent set
+	handles, templates                  set
+	nonces                              set
 }
 
 func newObservations() observations {
 	return observations{
 		index: map[toolID]int{}, counts: map[string]int{}, raised: map[finding.Finding]bool{}, called: map[toolID]bool{},
-		challenged: set{}, healthy: set{}, succeeded: set{}, completed: set{}, refused: set{}, resent: set{},
+		challenged: set{}, healthy: set{}, settled: set{}, completed: set{}, refused: set{}, resent: set{},
 		handles: set{}, templates: set{}, nonces: set{},
 	}
 }
@@ -103,19 +104,22 @@ func (o *observations) answered(e event.Answered) {
 		return
 	}
 	o.results++
+	ui := e.Raw.Get("_meta").Get(directives.MetaKey)
 	switch e.Result {
 	case event.Business:
 		if e.Code != "" { // else it may be a file that reads {"ok":false}
 			o.refused.add(e.Tool)
 		}
 	case event.OK:
-		o.succeeded.add(e.Tool)
+		if ui.Get("chat").Get("status").Str() != string(event.StatusWaiting) && !ui.Get("sealedForm").Exists() {
+			o.settled.add(e.Tool)
+		}
 		if e.By == event.ByResend {
 			o.resent.add(e.Tool)
 		}
 	default:
 	}
-	if !e.Raw.Get("_meta").Get(directives.MetaKey).Exists() {
+	if !ui.Exists() {
 		return
 	}
 	result := directives.Read(e.Raw)

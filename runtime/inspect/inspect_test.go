@@ -50,6 +50,8 @@ func TestSecretsInSchemas(t *testing.T) {
 		`{"properties":{"credentials":{"properties":{"user":{},"password":{}}}}}`:                                           "credentials.password",
 		`{"properties":{"word":{"format":"password"}}}`:                                                                     "word",
 		`{"properties":{"license":{"description":"The driver's license."}}}`:                                                "license",
+		`{"properties":{"license":{"type":"string"}}}`:                                                                      "license",
+		`{"properties":{"a":{"properties":{"pan":{"description":"The card's number."}}},"pan":{"type":"number"}}}`:          "a.pan",
 		`{"properties":{"license":{"description":"An SPDX id."}}}`:                                                          "",
 		`{"properties":{"pin":{"type":"boolean"},"token":{"description":"From the last page."}}}`:                           "",
 		`{"properties":{"income":{"enum":["low","high"]},"note":{"description":"Never a password or SSN."}}}`:               "",
@@ -134,6 +136,10 @@ func failure(s string) string { return strings.TrimSuffix(text(s), "}") + `,"isE
 
 func data(s string) string { return `{"content":[],"structuredContent":` + s + `}` }
 
+func refusal(code, message string) string {
+	return data(fmt.Sprintf(`{"ok":false,"error":{"code":%q,"message":%q}}`, code, message))
+}
+
 func answered(name, args, raw string) inspect.Call {
 	line := &streamline.Streamline{}
 	result := directives.Read(value.MustParse(raw))
@@ -162,7 +168,28 @@ func TestResult(t *testing.T) {
 		{"item_add", `{}`, `{"isError":true,"structuredContent":{"ok":false,"error":{"code":"UPSTREAM","message":"Down."}}}`, ""},
 		{"class_join", `{"sessionId":"S-1"}`, data(`{"ok":false,"error":{"code":"SESSION_ENDED","message":"The class is over."}}`), ""},
 		{"cart_add", `{"cart_id":"C-1"}`, data(`{"cartId":"C-1","lineId":"L-1"}`), ""},
+		{"cart_pay", `{}`, refusal("CARD_DECLINED", "The bank says 3-D Secure authentication is required."), ""},
+		{"offer_use", `{}`, refusal("OFFER_TOKEN_EXPIRED", "That offer token has expired."), ""},
+		{"item_list", `{"pageToken":"x"}`, refusal("INVALID_TOKEN", "Invalid token."), ""},
+		{"offer_set", `{"offerId":"O-7"}`, refusal("FORBIDDEN", "Only managers may use this tool."), ""},
+		{"ticket_get", `{}`, `{"content":[{"type":"text","text":"Please log in shows twice."}],"structuredContent":{"id":4}}`, ""},
+		{"item_get", `{}`, refusal("NOT_FOUND", "Part 123-45-6789 does not exist."), ""},
 
+		{"item_get", `{}`, `{"content":[{"type":"text","text":"Please log in."}],"structuredContent":{"result":"Please log in."}}`, "login-as-text"},
+		{"item_add", `{}`, failure("Error: invalid or expired token"), "login-as-text"},
+		{"item_add", `{}`, failure("Error executing tool item_add: Authentication failed."), "login-as-text"},
+		{"item_add", `{}`, failure("Unauthorized: missing bearer token"), "login-as-text"},
+		{"item_add", `{}`, refusal("INVALID_TOKEN", "No."), "session-as-code"},
+		{"item_add", `{}`, refusal("auth.session_expired", "No."), "session-as-code"},
+		{"item_add", `{}`, failure(`relation "carts" does not exist`), "error-leak"},
+		{"item_add", `{}`, failure("Boom\n    at load (node:internal/modules/cjs/loader:1105:14)"), "error-leak"},
+		{"item_add", `{}`, failure("No for the key sk_test_" + strings.Repeat("a", 20)), "error-leak"},
+		{"item_add", `{}`, refusal("DUPLICATE", "A customer has the SSN 900-45-6789 already."), "error-leak"},
+		{"item_add", `{}`, data(`{"ok":0,"error":{"code":"X","message":"No."}}`), "envelope-invalid"},
+		{"item_add", `{}`, `{"isError":true,"structuredContent":{"ok":false,"error":{"code":"FLOOR","message":"No.","field":"price"}}}`, "envelope-invalid"},
+		{"item_add", `{}`, text("<h1>Added</h1>"), "html-ignored"},
+		{"offer_set", `{"offerId":"O-7"}`, refusal("FORBIDDEN", "It belongs to another store."), "forbidden-for-record"},
+		{"offer_set", `{"offerId":"O-7"}`, refusal("FORBIDDEN", "You cannot change this offer."), "forbidden-for-record"},
 		{"item_add", `{}`, data(`{"ok":false,"error":"no"}`), "envelope-invalid"},
 		{"item_add", `{}`, text(`{"ok":false}`), "envelope-invalid"},
 		{"item_add", `{}`, data(`{"ok":"false"}`), "envelope-invalid"},

@@ -121,15 +121,15 @@ func (p Previews) missing(line *streamline.Streamline, t Tool) string {
 	switch guess := p.Guess(t); {
 	case guess == "":
 		return "It needs a tap, and the gate has no preview to show."
-	case !HasPolicy(line):
+	case !hasPolicy(line):
 		return "" // the server offers one, and there is no streamline to name it in
 	default:
 		return fmt.Sprintf("It needs a tap, and the policy names no preview; %s looks like one.", guess)
 	}
 }
 
-// HasPolicy reports whether a streamline came from a file that can say how its
+// hasPolicy reports whether a streamline came from a file that can say how its
 // tools are used, and not from a bare address or an mcp.json.
-func HasPolicy(line *streamline.Streamline) bool {
+func hasPolicy(line *streamline.Streamline) bool {
 	return len(line.Policy) > 0 || line.Path != "" && filepath.Ext(line.Path) != ".json"
 }

@@ -174,7 +174,7 @@ func (c *Call) html() string {
 			continue
 		}
 		start := strings.ToLower(text[:min(len(text), 16)])
-		for _, tag := range [...]string{"<!doctype html", "<html", "<div", "<table"} {
+		for _, tag := range [...]string{"<!doctype html", "<html", "<body", "<div", "<table", "<h1>", "<h2>", "<p>", "<ul>"} {
 			if strings.HasPrefix(start, tag) && !c.relays() && !c.echoes(tag) {
 				return "Its content is HTML, which the app does not draw."
 			}
@@ -199,5 +199,21 @@ func (c *Call) forbiddenRecord() string {
 			return fmt.Sprintf("Its refusal names the record in %s, and retires the whole tool.", name)
 		}
 	}
+	if c.Args.Len() > 0 && c.pointsAtRecord(secret.Words(r.Message)) {
+		return "Its refusal speaks of one record, and retires the whole tool."
+	}
 	return ""
+}
+
+// pointsAtRecord finds "belongs to another store", and "this offer" from an offer's tool.
+func (c *Call) pointsAtRecord(said []string) bool {
+	subjects := slices.DeleteFunc(c.Tool.words(), verbs.has)
+	for i := 1; i < len(said); i++ {
+		switch before, word := said[i-1], said[i]; {
+		case before == "to" && word == "another", before == "by" && word == "another",
+			(before == "this" || before == "that") && len(subjects) > 0 && word == subjects[0] && !slices.Contains(said, "tool"):
+			return true
+		}
+	}
+	return false
 }

@@ -11,20 +11,24 @@ func secretArguments(t Tool) string {
 	if t.Gate.Submit {
 		return ""
 	}
-	if paths := Arguments(t.Definition, holdsSecret); paths != nil {
+	if paths := Arguments(t.Definition, t.holdsSecret); paths != nil {
 		return "Its inputSchema asks for " + List(paths) + "."
 	}
 	return ""
 }
 
-func holdsSecret(s value.Schema, parent, name string) bool {
+func (t Tool) holdsSecret(s value.Schema, parent, name string) bool {
 	about := func() []string {
 		return secret.Words(s.Keyword("title").Str() + " " + s.Keyword("description").Str())
 	}
 	var named bool
 	switch strings.ToLower(name) {
 	case "license", "licence":
-		named = vocabulary(" driver drivers driving ").hasAny(about())
+		const ofWorks vocabulary = " spdx mit apache gpl software source commons copyright repo repos repository repositories" +
+			" package packages dataset datasets model models image images search filter "
+		named = vocabulary(" driver drivers driving ").hasAny(about()) || !ofWorks.hasAny(append(about(), t.words()...))
+	case "pan":
+		named = vocabulary(" card account ").hasAny(about())
 	case "token":
 		named = !vocabulary(" page pagination cursor continuation symbol ticker contract erc word preview ").hasAny(about())
 	case "pin":

@@ -1,0 +1,65 @@
+package inspect
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/streamsim/streamsim/gates"
+	"github.com/streamsim/streamsim/internal/event"
+	"github.com/streamsim/streamsim/internal/secret"
+	"github.com/streamsim/streamsim/internal/value"
+)
+
+func (c *Call) invalidEnvelope() string {
+	r := c.Result
+	ok, failure := r.Envelope.Get("ok"), r.Envelope.Get("error")
+	inText := ok.Exists() && !r.Data.Get("ok").Exists()
+	switch {
+	case inText && c.relays():
+		return ""
+	case r.Result == event.Failed:
+		const business vocabulary = " found invalid missing required conflict exists validation duplicate stock declined insufficient "
+		if code := failure.Get("code").Str(); ok.IsFalse() && (business.hasAny(secret.Words(code)) || failure.Get("field").Str() != "") {
+			return fmt.Sprintf("It sent the business outcome %s with isError: true, which draws a failure.", code)
+		}
+	case ok.IsFalse():
+		return invalidRefusal(failure)
+	case ok.IsTrue() && failure.Get("code").Exists():
+		return "It sent ok: true together with an error."
+	case ok.Str() == "false":
+		return `It sent ok as the text "false", so the result counts as a success.`
+	case ok.Exists() && !ok.IsTrue() && failure.Get("code").Exists():
+		return "It sent an error with an ok that is not false, so the result counts as a success."
+	case !ok.Exists() && r.Result == event.OK && c.Tool.Gate.Class != gates.ReadOnly && onlyRefuses(r.Data):
+		return "It sent an error with no ok: false, so the write counts as done."
+	}
+	return ""
+}
+
+func invalidRefusal(failure value.Value) string {
+	if failure.Kind() != value.Object {
+		return "It sent ok: false, and error is not an object with a code and a message."
+	}
+	var lacking []string
+	for _, key := range [...]string{"code", "message"} {
+		if failure.Get(key).Str() == "" {
+			lacking = append(lacking, "error."+key)
+		}
+	}
+	if field := failure.Get("field"); field.Exists() && field.Kind() != value.String && field.Kind() != value.Null {
+		lacking = append(lacking, "error.field")
+	}
+	if lacking == nil {
+		return ""
+	}
+	return "It sent ok: false with no text in " + List(lacking) + "."
+}
+
+// onlyRefuses reports whether data is an error and nothing else, unlike a
+// record that has an error among its fields.
+func onlyRefuses(data value.Value) bool {
+	const keys vocabulary = " error success message code "
+	failure := data.Get("error")
+	return (failure.Str() != "" || failure.Len() > 0) && !data.Get("success").IsTrue() &&
+		!slices.ContainsFunc(data.Keys(), func(key string) bool { return !keys.has(key) })
+}
