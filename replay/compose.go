@@ -24,7 +24,7 @@ func (d *draft) set(key string, v value.Value) {
 
 // compose returns the text of the flow, and the environment variables in it.
 func (r *Recorder) compose(path string, entries []*entry) (string, []string) {
-	n := &namer{mask: r.mask, origins: map[string]*origin{}, taken: map[string]bool{}}
+	n := &namer{mask: r.mask, seen: r.seen, drafts: map[*entry]*draft{}, known: map[string]string{}, taken: map[string]bool{}}
 	var drafts []*draft
 	if first := entries[0]; first.person != r.first {
 		drafts = append(drafts, &draft{lines: []value.Member{{Key: "as", Value: literal(first.person)}}})
@@ -34,7 +34,7 @@ func (r *Recorder) compose(path string, entries []*entry) (string, []string) {
 		n.handles = en.handles
 		n.write(d, en, filepath.Dir(path))
 		d.set("expect", en.expectations())
-		n.learn(d, "$", "", en.data)
+		n.written, n.drafts[en] = append(n.written, en), d
 		drafts = append(drafts, d)
 	}
 
@@ -83,12 +83,11 @@ func (n *namer) write(d *draft, en *entry, dir string) {
 		d.set("fill", n.value(cmp.Or(en.form.Form, en.form.Tool), "", cmp.Or(values, value.NewObject())))
 	case action.Attach:
 		name := n.unique(cmp.Or(strings.Join(secret.Words(strings.TrimSuffix(filepath.Base(a.Path), filepath.Ext(a.Path))), "_"), "file"))
-		n.origins[en.attachment] = &origin{name: name}
+		n.known[en.attachment] = name
 		d.set("attach", literal(relative(dir, a.Path)))
 		d.set("id", value.NewString(name))
 	case action.Scan:
-		n.typed(a.Code)
-		d.set("scan", literal(a.Code))
+		d.set("scan", n.value("scan", "code", value.NewString(a.Code)))
 	case action.As:
 		d.set("as", literal(a.Person))
 	case action.NewChat:

@@ -16,68 +16,15 @@ import (
 type namer struct {
 	mask    *secret.Masker
 	handles value.Value
-	// origins says where each id was first seen, by its text.
-	origins   map[string]*origin
+	seen    sightings
+	// written are the entries so far, and drafts their steps.
+	written []*entry
+	drafts  map[*entry]*draft
+	// known has the name of each att_ id and of each odd text that was met
+	// before. It is "" where the person typed the text first.
+	known     map[string]string
 	taken     map[string]bool
 	variables []string
-}
-
-// origin is the place in a result where a value came from. With neither a step
-// nor a name, the person typed it first.
-type origin struct {
-	step      *draft
-	path, key string
-	name      string
-}
-
-// namesID reports whether a key says that its value identifies something.
-func namesID(key string) bool {
-	words := secret.Words(key)
-	return len(words) > 0 && slices.Contains([]string{"id", "ids", "uuid", "guid", "ref", "reference", "number", "cursor", "token", "key", "etag"}, words[len(words)-1])
-}
-
-// looksGenerated reports whether text is too odd to have come up twice by chance.
-func looksGenerated(text string) bool {
-	letters := strings.ContainsFunc(text, unicode.IsLetter)
-	return strings.ContainsAny(text, "0123456789") && !strings.Contains(text, " ") && (letters && len(text) >= 3 || len(text) >= 8)
-}
-
-// learn notes where the ids in a result are.
-func (n *namer) learn(d *draft, path, key string, v value.Value) {
-	for name, member := range v.Members() {
-		if strings.ContainsFunc(name, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) }) || name == "" {
-			n.learn(d, path+"["+value.NewString(name).String()+"]", name, member)
-		} else {
-			n.learn(d, path+"."+name, name, member)
-		}
-	}
-	for i, item := range v.Items() {
-		n.learn(d, value.Field(path, "", i), key, item)
-	}
-	if !v.IsScalar() {
-		return
-	}
-	text := v.Text()
-	if (v.Kind() == value.String || v.Kind() == value.Number) && text != "" && (namesID(key) || looksGenerated(text)) {
-		o := &origin{step: d, path: path, key: key}
-		// Two kinds of thing can both have the id 1, and then the key tells them apart.
-		for _, known := range []string{text, key + "=" + text} {
-			n.origins[known] = cmp.Or(n.origins[known], n.origins[text].ifTyped(), o)
-		}
-	}
-}
-
-func (o *origin) ifTyped() *origin {
-	if o != nil && o.step == nil {
-		return o
-	}
-	return nil
-}
-
-func (n *namer) typed(text string) {
-	if looksGenerated(text) && n.origins[text] == nil {
-		n.origins[text] = new(origin)
-	}
 }
 
 func (n *namer) unique(name string) string {
@@ -90,32 +37,54 @@ func (n *namer) unique(name string) string {
 
 // reference returns the name that stands for text under a key, or "".
 func (n *namer) reference(key, text string) string {
-	distinct := looksGenerated(text)
-	if handle := n.handles.Get(key); handle.Exists() && handle.Text() == text {
-		return "chat." + key
-	}
-	if !distinct && !namesID(key) && !strings.HasPrefix(text, "att_") {
+	if text == "" {
 		return ""
 	}
+	if n.handles.Get(key).Text() == text {
+		return "chat." + key
+	}
 	for name, handle := range n.handles.Members() {
-		if distinct && handle.Text() == text {
+		// Two kinds of thing can both have the id 1, so a key that names an id is no proof.
+		if handle.Text() == text && (looksGenerated(text) || !namesID(key) && sameID(key, text, name)) {
 			return "chat." + name
 		}
 	}
-	o := cmp.Or(n.origins[key+"="+text], n.origins[text])
-	if o == nil {
-		n.typed(text)
-		return ""
-	}
-	if o.name == "" && o.step != nil {
-		name := cmp.Or(key, o.key)
-		if !IsName(name) {
-			name = "value"
+	name, known := n.known[text]
+	if !known {
+		if name = n.fromResults(key, text); looksGenerated(text) {
+			n.known[text] = name
 		}
-		o.name = n.unique(name)
-		o.step.saves = append(o.step.saves, value.Member{Key: o.name, Value: literal(o.path)})
 	}
-	return o.name
+	return name
+}
+
+// fromResults has the step that first gave an id save it, and returns its name.
+func (n *namer) fromResults(key, text string) string {
+	found := slices.DeleteFunc(slices.Clone(n.seen[text]), func(s sighting) bool {
+		return n.drafts[s.entry] == nil || !sameID(key, text, s.entry.tool+" "+s.path+" "+s.key)
+	})
+	if len(found) > 0 {
+		s := found[max(slices.IndexFunc(found, func(s sighting) bool { return s.key == key }), 0)]
+		return n.save(s.entry, cmp.Or(key, s.key), s.source())
+	}
+	for _, en := range n.written {
+		if pattern := patternFor(en.text, key, text); pattern != "" {
+			return n.save(en, key, value.NewObject(value.Member{Key: "matches", Value: literal(pattern)}))
+		}
+	}
+	return ""
+}
+
+func (n *namer) save(en *entry, name string, source value.Value) string {
+	d := n.drafts[en]
+	if i := slices.IndexFunc(d.saves, func(old value.Member) bool { return value.Equal(old.Value, source) }); i >= 0 {
+		return d.saves[i].Key
+	}
+	if !IsName(name) {
+		name = "value"
+	}
+	d.saves = append(d.saves, value.Member{Key: n.unique(name), Value: source})
+	return d.saves[len(d.saves)-1].Key
 }
 
 // value writes the arguments of a tool or the values of a form, which is owner.
@@ -161,15 +130,18 @@ func (n *namer) said(text string) value.Value { return n.text(n.mask.Text(text))
 
 // text replaces the ids among the words of a text.
 func (n *namer) text(text string) value.Value {
-	inWord := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '-' || r == '_' }
 	var out strings.Builder
 	done, at := 0, 0
 	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !inWord(r) }) {
 		start := at + strings.Index(text[at:], word)
-		if at = start + len(word); !looksGenerated(word) || strings.HasSuffix(text[:start], "$") {
+		if at = start + len(word); !hasDigit(word) || strings.HasSuffix(text[:start], "$") {
 			continue
 		}
-		if name := n.reference("", word); name != "" {
+		key := "" // an odd word speaks for itself, and a plain number needs the word before it
+		if !looksGenerated(word) {
+			key = strings.TrimFunc(leadUpTo(text[:start]), func(r rune) bool { return !inWord(r) })
+		}
+		if name := n.reference(key, word); name != "" {
 			out.WriteString(escape(text[done:start]) + "${" + name + "}")
 			done = at
 		}

@@ -23,6 +23,9 @@ type Recorder struct {
 
 	mu      sync.Mutex
 	entries []*entry
+	// seen has the sightings of the entries before unread.
+	seen    sightings
+	unread  int
 	handles value.Value
 	prompt  event.Prompt
 	playing bool
@@ -39,8 +42,10 @@ type entry struct {
 	form    event.Prompt
 
 	outcome    event.Outcome
-	refused    bool // a form did not take the values
+	refused    bool   // a form did not take the values
+	tool, text string // of the result
 	data       value.Value
+	after      value.Value // the handles that the step left
 	cards      []string
 	findings   []string
 	complete   bool
@@ -50,7 +55,7 @@ type entry struct {
 
 // NewRecorder returns a recorder of chats under a streamline. mask is the host's.
 func NewRecorder(line *streamline.Streamline, mask *secret.Masker) *Recorder {
-	return &Recorder{mask: mask, first: line.People()[0], written: map[string]string{}}
+	return &Recorder{mask: mask, first: line.People()[0], seen: sightings{}, written: map[string]string{}}
 }
 
 // Add takes the host's next event.
@@ -72,7 +77,7 @@ func (r *Recorder) Add(e event.Event) {
 	last := r.entries[len(r.entries)-1]
 	last.add(e)
 	if ended, ok := e.(event.Ended); ok {
-		r.handles, r.playing = ended.Chat.Handles, false
+		r.handles, last.after, r.playing = ended.Chat.Handles, ended.Chat.Handles, false
 		// The step of a model's turn ends in its first trouble, which is not this call's.
 		if !last.byModel && ended.Result == event.Blocked {
 			last.outcome = ended.Outcome
@@ -93,7 +98,7 @@ func (en *entry) add(e event.Event) {
 		}
 	case event.Answered:
 		if ofModel := e.Tool == "" && e.Result != event.Blocked; !e.By.IsHost() && !ofModel {
-			en.outcome, en.data = e.Outcome, e.Data
+			en.outcome, en.tool, en.text, en.data = e.Outcome, e.Tool, textOfBlocks(e.Content), e.Data
 		}
 	case event.Drew, event.SealedView:
 		en.cards = append(en.cards, templates([]event.Event{e})...)
@@ -106,6 +111,16 @@ func (en *entry) add(e event.Event) {
 			en.findings = append(en.findings, string(f.ID))
 		}
 	}
+}
+
+func textOfBlocks(blocks []event.Block) string {
+	var texts []string
+	for _, block := range blocks {
+		if block.Type == "text" {
+			texts = append(texts, block.Text)
+		}
+	}
+	return strings.Join(texts, "\n")
 }
 
 // takeTypes gives a call's own arguments the form in which they were sent, so
@@ -123,16 +138,19 @@ var typos = []string{
 	event.CodeNoWrite, event.CodeNoModel,
 }
 
+func (r *Recorder) finished() []*entry {
+	if r.playing {
+		return r.entries[:len(r.entries)-1]
+	}
+	return r.entries
+}
+
 // kept returns the entries that a replay can repeat. An action and the answers
 // to its prompts are kept or dropped together.
 func (r *Recorder) kept() (kept []*entry) {
-	entries := r.entries
-	if r.playing {
-		entries = entries[:len(entries)-1]
-	}
 	var chain []*entry
 	refusedOnce := false
-	for _, en := range entries {
+	for _, en := range r.finished() {
 		if en.refused || en.outcome.Result == event.Blocked && slices.Contains(typos, en.outcome.Code) {
 			continue
 		}

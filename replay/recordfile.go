@@ -52,6 +52,9 @@ func (r *Recorder) Save(path string) (variables []string, err error) {
 	if entries == nil {
 		return nil, ErrNothingToSave
 	}
+	for finished := r.finished(); r.unread < len(finished); r.unread++ {
+		r.seen.read(finished[r.unread])
+	}
 	text, variables := r.compose(path, entries)
 	if exists {
 		err = atomic.WriteFile(path, strings.NewReader(text))
