@@ -2,6 +2,7 @@ package replay
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/streamsim/streamsim/internal/event"
@@ -38,6 +39,13 @@ func (r *StepResult) InWords() string {
 	default:
 		return "Look again"
 	}
+}
+
+// Unmet returns the index, among a played step's Expectations, of the one that
+// failed it, or -1. Those before it held.
+func (s *Session) Unmet(i int) int {
+	failure := s.result.Steps[i].Failure
+	return slices.IndexFunc(s.flow.steps[i].checks, func(c check) bool { return failure != nil && c.at == failure.Pos })
 }
 
 // wording is how one key of expect is put. The subject goes before any matcher's
@@ -149,6 +157,9 @@ func quoted(show func(value.Value) string) func(value.Value) string {
 				return json
 			}
 			texts[i] = "“" + item.Str() + "”"
+			if name, ok := strings.CutPrefix(item.Str(), "${"); ok && strings.Index(name, "}") == len(name)-1 {
+				texts[i] = "the " + strings.TrimPrefix(strings.TrimSuffix(name, "}"), "chat.") + " from before"
+			}
 		}
 		return strings.Join(texts, ", ")
 	}

@@ -60,8 +60,16 @@ func (a *app) Write(p []byte) (int, error) {
 	return len(p), err
 }
 
+// emulated is a device that is no terminal, and writes to the app's emulator.
+type emulated struct {
+	*os.File
+	app *app
+}
+
+func (e emulated) Write(p []byte) (int, error) { return e.app.Write(p) }
+
 // launch runs a program on a new terminal.
-func launch(t *testing.T, width, height int, run func(context.Context, []tea.ProgramOption) (Ending, error)) *app {
+func launch(t *testing.T, width, height int, run func(context.Context, terminal) (Ending, error)) *app {
 	t.Helper()
 	input, keys, err := os.Pipe()
 	if err != nil {
@@ -73,10 +81,10 @@ func launch(t *testing.T, width, height int, run func(context.Context, []tea.Pro
 	a.stop = stop
 	go func() {
 		defer close(a.done)
-		a.ending, a.err = run(ctx, []tea.ProgramOption{
-			tea.WithInput(input), tea.WithOutput(a), tea.WithWindowSize(width, height), tea.WithFilter(a.filter),
+		a.ending, a.err = run(ctx, terminal{emulated{keys, a}, []tea.ProgramOption{
+			tea.WithInput(input), tea.WithWindowSize(width, height), tea.WithFilter(a.filter),
 			tea.WithColorProfile(colorprofile.TrueColor), tea.WithEnvironment([]string{"TERM=xterm-256color"}),
-		})
+		}})
 	}()
 	t.Cleanup(func() {
 		stop()
@@ -93,8 +101,8 @@ func launch(t *testing.T, width, height int, run func(context.Context, []tea.Pro
 func chat(t *testing.T, width, height int, o Options) *app {
 	t.Helper()
 	o.Host.Home = t.TempDir()
-	return launch(t, width, height, func(ctx context.Context, terminal []tea.ProgramOption) (Ending, error) {
-		o.terminal = terminal
+	return launch(t, width, height, func(ctx context.Context, on terminal) (Ending, error) {
+		o.terminal = on
 		return Chat(ctx, o)
 	}).rest()
 }
@@ -164,7 +172,7 @@ func (a *app) send(line string) *app { a.t.Helper(); return a.press(line, enter)
 // pause lets enough time pass for a prompt to take an answer.
 func (a *app) pause() *app {
 	a.t.Helper()
-	a.probe(func(*model) { a.clock = a.clock.Add(guard) })
+	a.probe(func(*model) { a.clock = a.clock.Add(quiet) })
 	return a.rest()
 }
 

@@ -54,6 +54,23 @@ func TestOnlyADeliberateAnswerConfirmsAGate(t *testing.T) {
 	wantCalls(t, srv, "slow {}", "wipe {}", "wipe {}")
 }
 
+func TestAPromptAnswerIsTakenUnlessItBeginsAWord(t *testing.T) {
+	t.Parallel()
+	srv := testserver.Start(t, testserver.Destructive("wipe", testserver.Text("Wiped.")))
+	a := chat(t, 80, 24, lineFor(t, srv.URL, ""))
+	a.send("/call wipe").press("yes").pause().shows("Typing is no answer").press(esc).rest()
+	a.press("/call wipe\ry").rest().pause().shows("Confirm (y)").press(esc).rest().press(ctrlU)
+	a.press("/call wipe\roka").rest().press("y").pause().shows("Confirm (y)").press(esc).rest().press(ctrlU)
+	a.send("/call wipe").press(enter).pause().lacks("Confirm (y)")
+	wantCalls(t, srv)
+
+	a.send("/call wipe").press("y").pause().lacks("Confirm (y)")
+	a.send("/call wipe").press("y", enter).pause().lacks("Confirm (y)")
+	a.send("/call wipe").click("Confirm (y)")
+	a.send("/call wipe").click("Confirm (y)").shows("Confirm (y)") // the same spot again, too soon
+	wantCalls(t, srv, "wipe {}", "wipe {}", "wipe {}")
+}
+
 const shopLine = `tools: {direct: [add]}
 templates:
   item:

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -115,9 +117,21 @@ func unquote(rest string) string {
 
 func (m *model) attach(rest string) (tea.Cmd, error) {
 	if path := unquote(rest); path != "" {
-		return m.do(action.Attach{Path: m.expandHome(path)}), nil
+		return m.do(action.Attach{Path: m.locate(m.expandHome(path))}), nil
 	}
 	return m.pickFile(nil), nil
+}
+
+// locate looks for a file in the working folder, and then beside the streamline.
+func (m *model) locate(path string) string {
+	if _, err := os.Stat(path); err == nil || filepath.IsAbs(path) {
+		return path
+	}
+	beside := filepath.Join(filepath.Dir(m.line.Path), path)
+	if _, err := os.Stat(beside); err == nil {
+		return beside
+	}
+	return path
 }
 
 func (m *model) advance(rest string) (tea.Cmd, error) {

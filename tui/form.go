@@ -179,7 +179,7 @@ func (m *model) formTap(label string) tea.Cmd {
 		f.refuse(missing.path, missing.label+" is required")
 		return nil
 	}
-	if f.tool == "" && !m.prompt.settled(m.now()) {
+	if f.tool == "" && !m.prompt.listens(m.now()) {
 		return nil
 	}
 	m.sent, m.form = f, nil

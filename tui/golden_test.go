@@ -110,8 +110,8 @@ func TestBordersHoldWhereTheTerminalMeasuresParts(t *testing.T) {
 }
 
 func TestEveryHintWorksInTurn(t *testing.T) {
-	o, dir := demoShop(t)
-	t.Chdir(dir)
+	t.Parallel()
+	o, _ := demoShop(t)
 	for _, hint := range demo.Hints() {
 		o.Hints = append(o.Hints, Hint(hint))
 	}
@@ -123,12 +123,12 @@ func TestEveryHintWorksInTurn(t *testing.T) {
 		"order_refund":    "y",
 	}
 	a := chat(t, 80, 36, o)
-	for i, hint := range o.Hints {
+	for i, hint := range o.Hints[:len(o.Hints)-1] {
 		a.shows(fmt.Sprintf("Try %d/", i+1)).press(enter).rest()
 		if keys, asks := answers[hint.Done]; asks {
 			a.pause().press(keys).rest()
 		}
 		a.lacks("Blocked").lacks("Failed")
 	}
-	a.lacks("Try ")
+	a.shows("That is the tour").send("Thanks").lacks("That is the tour")
 }

@@ -13,7 +13,7 @@ import (
 type Hint struct {
 	Text string
 	// Command is the line that does it, which Enter sends. An "att_" at its end
-	// stands for the newest attachment's id.
+	// stands for the newest attachment's id. A last hint with none closes the tour.
 	Command string
 	// Done is the tool whose call, or the /command, marks the hint done.
 	Done string
@@ -54,6 +54,8 @@ func (h *hints) observe(e event.Event) {
 		if !e.By.IsHost() && e.Result != event.Cancelled {
 			h.did(e.Tool)
 		}
+	case event.Began:
+		h.did("") // the closing words go with the next action
 	case event.Attached:
 		h.file = e.ID
 	}
@@ -70,7 +72,14 @@ func (h *hints) view(width, height int) []draw.Line {
 	if h.at >= len(h.all) {
 		return nil
 	}
-	mark := draw.Info.Span(fmt.Sprintf(" Try %d/%d  ", h.at+1, len(h.all)))
+	tries := len(h.all)
+	if h.all[tries-1].Command == "" {
+		tries--
+	}
+	mark := draw.Info.Span(fmt.Sprintf(" Try %d/%d  ", h.at+1, tries))
+	if h.at == tries {
+		mark = draw.Success.Span(" ✓ ")
+	}
 	lines := draw.Layout{Width: width}.Marked(mark, draw.Plain, h.all[h.at].Text)
 	return slices.Insert(draw.Brief(lines, max(height, 1), width), 0, nil)
 }

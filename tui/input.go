@@ -1,6 +1,8 @@
 package tui
 
 import (
+	"strings"
+
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/streamsim/streamsim/internal/action"
@@ -10,6 +12,7 @@ import (
 // key gives a key to the app as a whole, or else to the part with the focus.
 func (m *model) key(key tea.KeyPressMsg) tea.Cmd {
 	name := key.String()
+	m.typingUntil = m.now().Add(quiet)
 	if cmd, taken := m.globalKey(name); taken {
 		return cmd
 	}
@@ -152,9 +155,8 @@ func (m *model) browseKey(key tea.KeyPressMsg) tea.Cmd {
 	default:
 		l.navigate(name)
 	}
-	// A prompt takes no answer from a hand that has only just left another part.
 	if m.prompt != nil && m.focus == onDock {
-		return m.prompt.disturb(m.now())
+		return m.prompt.restart(m.now(), false)
 	}
 	return nil
 }
@@ -186,6 +188,9 @@ func (m *model) activate(l *list, i int, span draw.Span) tea.Cmd {
 	case m.typing():
 		m.focus = onDock
 		return m.do(action.Tap{Label: span.Tap, Card: it.card})
+	case m.walk != nil && m.prompt == nil && strings.EqualFold(span.Tap, m.walk.tap) && m.walkOffers(play):
+		m.focus = onDock
+		return m.walkTap(play)
 	}
 	return nil
 }
@@ -200,7 +205,7 @@ func (m *model) paste(text string) tea.Cmd {
 	case m.walk != nil && m.walk.verdict != "":
 		m.walk.comment.paste(text)
 	case m.prompt != nil:
-		return m.prompt.disturb(m.now())
+		return m.prompt.restart(m.now(), true)
 	case m.walk != nil:
 	default:
 		m.focus = onDock
@@ -233,6 +238,7 @@ func (m *model) click(mouse tea.Mouse) tea.Cmd {
 	if mouse.Button != tea.MouseLeft || y < 0 || y >= len(c.rows) {
 		return nil
 	}
+	m.doubleClick, m.clicked = mouse.Y == m.clicked.Y && max(mouse.X-m.clicked.X, m.clicked.X-mouse.X) <= 2, mouse
 	if y >= c.listRows {
 		m.focus = onDock
 	}
@@ -250,11 +256,10 @@ func (m *model) wheel(mouse tea.Mouse) {
 		return
 	}
 	c := m.columnAt(mouse.X)
-	if m.walk != nil && mouse.Y-1 >= c.listRows {
-		m.walk.top += by
-	}
-	switch {
-	case c.list != nil && mouse.Y-1 < c.listRows:
+	switch y := mouse.Y - 1; {
+	case y >= 0 && y < len(c.rows) && c.rows[y].top != nil:
+		*c.rows[y].top += by
+	case c.list != nil && y < c.listRows:
 		c.list.scroll(3 * by)
 	case m.picker != nil:
 		m.picker.move(by)
@@ -262,7 +267,7 @@ func (m *model) wheel(mouse tea.Mouse) {
 		m.form.step(by)
 	case m.prompt != nil:
 		m.prompt.top += 3 * by
-	case c.list != nil && m.walk == nil:
+	case c.list != nil:
 		c.list.scroll(3 * by)
 	}
 }

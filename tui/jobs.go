@@ -94,15 +94,18 @@ func (m *model) finish(then finished) tea.Cmd {
 
 // do has the host play an action, after those that wait.
 func (m *model) do(a action.Action) tea.Cmd {
-	m.queue = append(m.queue, m.session.play(a))
-	m.stream.held = false
-	return nil
+	return m.enqueue(len(m.queue), m.session.play(a))
 }
 
 // doFirst is do for the answer to a prompt, which the host needs before all else.
 func (m *model) doFirst(a action.Action) tea.Cmd {
-	m.queue = slices.Insert(m.queue, 0, m.session.play(a))
-	m.stream.held = false
+	return m.enqueue(0, m.session.play(a))
+}
+
+// enqueue takes what the person asked for, with which their typing is over.
+func (m *model) enqueue(at int, j job) tea.Cmd {
+	m.queue = slices.Insert(m.queue, at, j)
+	m.stream.held, m.typingUntil = false, time.Time{}
 	return nil
 }
 

@@ -63,7 +63,13 @@ type model struct {
 	awaitsFile *field
 	folder     folder
 	// screen is the last frame, in which a click finds its target.
-	screen      []column
+	screen []column
+	output output
+	// typingUntil is when the last key stops counting as typing in progress.
+	typingUntil time.Time
+	// clicked is the last click, and doubleClick is set if it fell on the one before.
+	clicked     tea.Mouse
+	doubleClick bool
 	interrupted bool
 }
 
@@ -112,6 +118,8 @@ func (m *model) update(msg tea.Msg) tea.Cmd {
 		m.wheel(msg.Mouse())
 	case mailMsg:
 		return tea.Batch(m.readMail(), m.inbox.wait(m.ctx))
+	case wakeMsg:
+		return m.wake()
 	case spinMsg:
 		return m.spin(msg)
 	case reloaded:

@@ -3,7 +3,6 @@ package tui
 import (
 	"slices"
 	"strings"
-	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -13,28 +12,12 @@ import (
 	"github.com/streamsim/streamsim/internal/value"
 )
 
-// guard is how long a prompt must have been on the screen, with no typing,
-// before it takes an answer. Keys that were meant for something else keep
-// arriving sooner than that, so they never answer it.
-const guard = 400 * time.Millisecond
-
 // prompt is the open gate, link or form. A form's fields are in model.form.
 type prompt struct {
 	event.Prompt
-	// disturbed is when it opened, or last had a key that it did not take.
-	disturbed time.Time
-	body      item
-	top       int
-}
-
-// wakeMsg asks for a frame, because time has changed what is shown.
-type wakeMsg struct{}
-
-func (p *prompt) settled(now time.Time) bool { return now.Sub(p.disturbed) >= guard }
-
-func (p *prompt) disturb(now time.Time) tea.Cmd {
-	p.disturbed = now
-	return tea.Tick(guard, func(time.Time) tea.Msg { return wakeMsg{} })
+	guard
+	body item
+	top  int
 }
 
 // promptIn returns the prompt in which a step ended, if it did.
@@ -59,7 +42,7 @@ func (m *model) openPrompt(p event.Prompt) tea.Cmd {
 		}
 		m.form.refuse(p.Refusal.Field, p.Refusal.Error())
 	}
-	return m.prompt.disturb(m.now())
+	return m.prompt.restart(m.now(), m.now().Before(m.typingUntil))
 }
 
 // answer closes the prompt, and leaves it in the stream as it was asked.
@@ -106,12 +89,30 @@ func (m *model) promptKey(key tea.KeyPressMsg) tea.Cmd {
 	case "tab", "shift+tab":
 		m.cycleFocus(name)
 	default:
-		for _, label := range p.Labels {
-			if slices.Contains(promptKeys(label), name) && p.settled(m.now()) && !key.IsRepeat {
-				return m.answer(action.Tap{Label: label})
-			}
-		}
-		return p.disturb(m.now())
+		return m.answerKey(key)
+	}
+	return nil
+}
+
+func (m *model) answerKey(key tea.KeyPressMsg) tea.Cmd {
+	p, name, now := m.prompt, key.String(), m.now()
+	i := slices.IndexFunc(p.Labels, func(label string) bool { return slices.Contains(promptKeys(label), name) })
+	switch {
+	case p.held != "" && name == "enter": // y and then Enter is one answer
+		return nil
+	case i < 0 || key.IsRepeat || p.held != "" || !p.listens(now):
+		return p.restart(now, true)
+	case p.settled(now):
+		return m.answer(action.Tap{Label: p.Labels[i]})
+	}
+	p.held, p.heldAt = p.Labels[i], now
+	return wakeAfter(hold)
+}
+
+// wake gives the answer that a prompt has held back.
+func (m *model) wake() tea.Cmd {
+	if p := m.prompt; p != nil && p.due(m.now()) {
+		return m.answer(action.Tap{Label: p.held})
 	}
 	return nil
 }
@@ -134,13 +135,19 @@ func (m *model) promptView(width, height int) []row {
 	var buttons draw.Line
 	for _, label := range p.Labels {
 		button := draw.Button.Pill(label+" ("+promptKeys(label)[0]+")", label)
-		if !p.settled(m.now()) {
+		if p.deaf(m.now()) {
 			button.Style = draw.Muted
+		} else if label == p.held {
+			button.Style = draw.Selected
 		}
 		buttons = buttons.With(button, draw.Gap(1))
 	}
-	foot := rowsOf(append([]draw.Line{nil}, buttons.Wrap(width-4)...), func(span draw.Span) tea.Cmd {
-		if span.Tap == "" || !p.settled(m.now()) {
+	var why draw.Line
+	if p.stray {
+		why = draw.Info.Line("Typing is no answer. Pause, then press one:")
+	}
+	foot := rowsOf(append([]draw.Line{why}, buttons.Wrap(width-4)...), func(span draw.Span) tea.Cmd {
+		if span.Tap == "" || !p.listens(m.now()) || m.doubleClick && !p.settled(m.now()) {
 			return nil
 		}
 		return m.answer(action.Tap{Label: span.Tap})

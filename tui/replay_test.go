@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/exp/golden"
 
 	"github.com/streamsim/streamsim/internal/testserver"
@@ -78,8 +77,8 @@ func walkThrough(t *testing.T, o Options, steps string) (*app, func() *replay.Re
 	}
 	var result *replay.Result
 	home := t.TempDir()
-	a := launch(t, 80, 24, func(ctx context.Context, terminal []tea.ProgramOption) (ending Ending, err error) {
-		result, ending, err = walkOn(ctx, flow, runtime.Options{Home: home}, terminal)
+	a := launch(t, 80, 24, func(ctx context.Context, on terminal) (ending Ending, err error) {
+		result, ending, err = walkOn(ctx, flow, runtime.Options{Home: home}, on)
 		return ending, err
 	})
 	return a.rest(), func() *replay.Result { a.ended(); return result }

@@ -14,6 +14,8 @@ type row struct {
 	cursor int
 	// marked is set where the row is selected, which its margin shows.
 	marked bool
+	// top, if set, is the place in a window that the wheel moves from this row.
+	top *int
 }
 
 func rowsOf(lines []draw.Line, click func(draw.Span) tea.Cmd) []row {

@@ -54,7 +54,7 @@ func TestTerminalIsRestoredAfterAnyExit(t *testing.T) {
 
 			o := lineFor(t, testserver.Start(t).URL, "")
 			o.Host.Home = t.TempDir()
-			o.terminal = []tea.ProgramOption{tea.WithInput(tty), tea.WithOutput(tty), tea.WithWindowSize(80, 24)}
+			o.terminal = terminal{tty, []tea.ProgramOption{tea.WithInput(tty), tea.WithWindowSize(80, 24)}}
 			ending, err := Chat(ctx, o)
 			if interrupted := keys == "" || keys == ctrlC; err != nil || ending.Interrupted != interrupted {
 				t.Errorf("ended with %+v, %v", ending, err)

@@ -4,6 +4,7 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,7 +33,13 @@ type Options struct {
 	Record string
 	Hints  []Hint
 
-	terminal []tea.ProgramOption // stands in for the real one
+	terminal terminal
+}
+
+// terminal stands in for the real one, unless it is zero.
+type terminal struct {
+	device  device
+	options []tea.ProgramOption
 }
 
 // Ending is how the app came to its end.
@@ -103,12 +110,13 @@ func newModel(s *session, line *streamline.Streamline, seated string) *model {
 	return m
 }
 
-func (m *model) run(ctx context.Context, terminal []tea.ProgramOption) (Ending, error) {
+func (m *model) run(ctx context.Context, on terminal) (Ending, error) {
 	var stop context.CancelFunc
 	m.ctx, stop = context.WithCancel(ctx)
 	m.welcome()
 	// The caller owns the signals. Quitting, unlike killing, leaves a tidy screen.
-	options := append([]tea.ProgramOption{tea.WithoutSignalHandler(), tea.WithFPS(120)}, terminal...)
+	m.output.device = cmp.Or[device](on.device, os.Stdout)
+	options := append([]tea.ProgramOption{tea.WithoutSignalHandler(), tea.WithFPS(120), tea.WithOutput(&m.output)}, on.options...)
 	program := tea.NewProgram(m, options...)
 	defer context.AfterFunc(ctx, func() { program.Send(tea.Quit()) })()
 	_, err := program.Run()

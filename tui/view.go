@@ -25,6 +25,9 @@ func (m *model) split() bool { return m.width >= splitWidth }
 
 func (m *model) View() tea.View {
 	lines, cursor := m.frame()
+	if m.prompt != nil && m.prompt.seen == nil && m.screen != nil {
+		m.prompt.seen = m.output.nextFrame()
+	}
 	view := tea.NewView(m.look.theme.PaintBar(lines[0]) + "\n" + m.look.theme.Paint(lines[1:]...))
 	view.AltScreen, view.MouseMode, view.Cursor = true, tea.MouseModeCellMotion, cursor
 	return view
@@ -67,6 +70,8 @@ func (m *model) columns(height int) []column {
 		return []column{tabs(0)}
 	case !m.split():
 		return []column{m.chatColumn(m.width, height)}
+	case m.walk != nil:
+		return m.walkColumns(height)
 	case m.width < wideWidth:
 		return []column{m.chatColumn(left, height), tabs(left)}
 	}

@@ -16,20 +16,21 @@ import (
 // Walk takes a tester through a flow, until they leave or ctx ends. The result
 // holds what was played and their verdicts, even where there is an error.
 func Walk(ctx context.Context, flow *replay.Flow, host runtime.Options) (*replay.Result, Ending, error) {
-	return walkOn(ctx, flow, host, nil)
+	return walkOn(ctx, flow, host, terminal{})
 }
 
-func walkOn(ctx context.Context, flow *replay.Flow, host runtime.Options, terminal []tea.ProgramOption) (*replay.Result, Ending, error) {
+func walkOn(ctx context.Context, flow *replay.Flow, host runtime.Options, on terminal) (*replay.Result, Ending, error) {
 	in := newInbox()
 	host = interactive(host, in)
 	player := replay.NewSession(flow, replay.Options{Host: host, Detail: true})
 	m := newModel(&session{host: player.Host(), inbox: in, masker: host.Masker}, flow.Line, host.Model)
 	w := &walk{name: flow.Name, player: player}
 	for i := range player.Len() {
-		w.steps = append(w.steps, player.Step(i))
+		w.steps = append(w.steps, walkStep{StepResult: player.Step(i)})
 	}
+	w.tap = nextTap(player)
 	m.walk, m.panel.tab = w, overviewTab
-	ending, err := m.run(ctx, terminal)
+	ending, err := m.run(ctx, on)
 
 	w.giveVerdict() // a comment that was half typed is kept too
 	for i, step := range w.steps {
@@ -43,18 +44,31 @@ type walk struct {
 	name string
 	// player is for jobs alone; steps is the model's copy of its steps.
 	player *replay.Session
-	steps  []replay.StepResult
+	steps  []walkStep
 	// Steps before played have been played, and those before judged have a
 	// verdict. A prompt's answer may come first, and one verdict then covers both.
 	played, judged int
-	// taps is set where the next step is a tap. At a prompt, that is the tester's.
-	taps bool
+	// tap is the label that the next step taps, if any. At a prompt, that is for
+	// the tester to do.
+	tap string
 	// asked is the prompt that the host has open, if any.
 	asked *event.Prompt
 	// verdict is the one whose comment is being typed, or "".
 	verdict replay.Status
 	comment editor
 	top     int
+}
+
+// walkStep is a step, and once played, the index of its first expectation that
+// did not hold, or -1.
+type walkStep struct {
+	replay.StepResult
+	unmet int
+}
+
+func nextTap(player *replay.Session) string {
+	tap, _ := player.Action().(action.Tap)
+	return tap.Label
 }
 
 // The labels of a walkthrough's buttons.
@@ -80,10 +94,14 @@ func (m *model) walkButtons() []binding {
 	case w.judged < w.played:
 		buttons = []binding{{"p", pass}, {"f", fail}}
 	}
-	if m.prompt != nil && !w.taps || m.prompt == nil && buttons == nil {
+	if m.prompt != nil && w.tap == "" || m.prompt == nil && buttons == nil {
 		buttons = slices.Insert(buttons, 0, binding{"enter", play})
 	}
 	return buttons
+}
+
+func (m *model) walkOffers(label string) bool {
+	return slices.ContainsFunc(m.walkButtons(), func(b binding) bool { return b.does == label })
 }
 
 func (m *model) walkKey(key tea.KeyPressMsg) tea.Cmd {
@@ -132,7 +150,7 @@ func (m *model) walkTap(label string) tea.Cmd {
 		w.verdict = replay.Failed
 	case onward:
 		if w.giveVerdict(); m.prompt != nil {
-			return m.prompt.disturb(m.now())
+			return m.prompt.restart(m.now(), false)
 		}
 	case finish:
 		return tea.Quit
@@ -154,20 +172,21 @@ func (w *walk) giveVerdict() {
 // walkAnswer plays the next step, with the tester's answer to a prompt if not nil.
 func (m *model) walkAnswer(answer action.Action) tea.Cmd {
 	s, player, asked := m.session, m.walk.player, m.walk.asked
-	m.stream.held = false
-	m.queue = append(m.queue, job{label: "Playing", run: func(ctx context.Context) finished {
-		// Described afresh, a step hides the secrets that playing it made known.
-		steps := []replay.StepResult{player.Step(player.Play(ctx, answer).Number - 1)}
+	playNext := func(ctx context.Context, answer action.Action) walkStep {
+		i := player.Play(ctx, answer).Number - 1
+		return walkStep{player.Step(i), player.Unmet(i)} // described afresh, it hides the secrets that playing it made known
+	}
+	return m.enqueue(len(m.queue), job{label: "Playing", run: func(ctx context.Context) finished {
+		steps := []walkStep{playNext(ctx, answer)}
 		s.noteCut(ctx, steps[0].Outcome)
-		asked := stillAsked(asked, steps[0])
+		asked := stillAsked(asked, steps[0].StepResult)
 		// An expect that stands alone must look at the prompt before it is answered.
 		for asked != nil && player.Next() < player.Len() && player.Action() == nil {
-			steps = append(steps, player.Play(ctx, nil))
+			steps = append(steps, playNext(ctx, nil))
 		}
-		_, taps := player.Action().(action.Tap)
-		return func(m *model) tea.Cmd { return m.walked(steps, asked, taps) }
+		tap := nextTap(player)
+		return func(m *model) tea.Cmd { return m.walked(steps, asked, tap) }
 	}})
-	return nil
 }
 
 // stillAsked returns the prompt that is open after a step, given the one before it.
@@ -182,10 +201,10 @@ func stillAsked(before *event.Prompt, step replay.StepResult) *event.Prompt {
 	return nil
 }
 
-func (m *model) walked(steps []replay.StepResult, asked *event.Prompt, taps bool) tea.Cmd {
+func (m *model) walked(steps []walkStep, asked *event.Prompt, tap string) tea.Cmd {
 	w := m.walk
 	w.played += copy(w.steps[w.played:], steps)
-	w.asked, w.taps, w.top = asked, taps, 0
+	w.asked, w.tap, w.top = asked, tap, 0
 	if asked == nil {
 		return nil
 	}

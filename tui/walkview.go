@@ -12,7 +12,7 @@ import (
 )
 
 func (w *walk) introduction() string {
-	return fmt.Sprintf("A walkthrough of “%s”, in %s. Read each step below, play it, and say whether what you see here is right.",
+	return fmt.Sprintf("A walkthrough of “%s”, in %s. Read each step, play it, and say whether what you see here is right.",
 		w.name, draw.Count(len(w.steps), "step"))
 }
 
@@ -32,13 +32,37 @@ func (m *model) walkKeys() []binding {
 	return slices.Insert(keys, min(len(keys), 4), binding{"q", "stop"})
 }
 
-// walkView is the step's box, and under it the prompt that waits, if one does.
+// walkColumns puts the step's box beside the stream, above the panel, so that
+// it hides nothing of what the tester is to judge.
+func (m *model) walkColumns(height int) []column {
+	const leastPanel = 4
+	left := min(m.width*11/20, draw.ColumnWidth+2)
+	width := m.width - left
+	box := m.stepBox(m.walk.body(m.prompt != nil, width), width, height)
+	side := column{x: left, width: width, rows: padded(box, height)}
+	if room := height - len(box); room >= leastPanel {
+		side = m.panelColumn(m.panel.tab, overviewTab, findingsTab, left, width, room)
+		side.rows, side.listRows = append(box, side.rows...), height
+	}
+	return []column{m.chatColumn(left, height), side}
+}
+
+// walkView is the prompt that waits, if one does, and on a narrow screen the
+// step's box above it.
 func (m *model) walkView(width, height int) []row {
 	w := m.walk
-	if m.prompt == nil || w.verdict != "" {
-		return m.stepBox(w.body(draw.Layout{Width: width - 4, Unfolded: true}), width, height*3/5)
+	asks := m.prompt != nil && (w.verdict == "" || m.split())
+	var box []row
+	if !m.split() {
+		room := height * 3 / 5
+		if asks {
+			room = max(height/3, 4)
+		}
+		box = m.stepBox(w.body(asks, width), width, room)
 	}
-	box := m.stepBox(w.aside(draw.Layout{Width: width - 4, Unfolded: true}), width, max(height/3, 4))
+	if !asks {
+		return box
+	}
 	return append(box, m.promptView(width, height-len(box))...)
 }
 
@@ -47,7 +71,7 @@ func (m *model) stepBox(body []draw.Line, width, height int) []row {
 	var foot []row
 	if w.verdict != "" {
 		mark := verdictMark(w.verdict)
-		foot = append(foot, w.comment.view(draw.Line{mark, mark.Style.Span(" " + string(w.verdict) + " › ")}, "A comment, if you like", width-4))
+		foot = append(foot, w.comment.view(draw.Line{mark, mark.Style.Span(" " + string(w.verdict) + " › ")}, "Any comment?", width-4))
 	}
 	var buttons draw.Line
 	for _, b := range m.walkButtons() {
@@ -56,14 +80,18 @@ func (m *model) stepBox(body []draw.Line, width, height int) []row {
 	if buttons != nil {
 		foot = append(foot, rowsOf(buttons.Wrap(width-4), func(span draw.Span) tea.Cmd { return m.walkTap(span.Tap) })...)
 	}
-	if m.prompt == nil && foot != nil {
+	if foot != nil && (m.prompt == nil || m.split()) {
 		foot = slices.Insert(foot, 0, row{})
 	}
 	lines, corner := window(body, &w.top, height-2-len(foot))
 	if corner == nil {
 		corner = w.trail()
 	}
-	return boxed(draw.Accent, draw.Accent.Line(w.title()), corner, append(rowsOf(lines, nil), foot...), width)
+	box := boxed(draw.Accent, draw.Accent.Line(w.title()), corner, append(rowsOf(lines, nil), foot...), width)
+	for i := range box {
+		box[i].top = &w.top
+	}
+	return box
 }
 
 func (w *walk) title() string {
@@ -88,7 +116,7 @@ func (w *walk) trail() draw.Line {
 }
 
 // standing is Failed where the flow's checks or the tester say so, and else the verdict.
-func standing(step replay.StepResult) replay.Status {
+func standing(step walkStep) replay.Status {
 	if step.Failure != nil {
 		return replay.Failed
 	}
@@ -106,55 +134,46 @@ func verdictMark(verdict replay.Status) draw.Span {
 	}
 }
 
-func (w *walk) body(l draw.Layout) []draw.Line {
+// body is the text of a step's box of a width. Where a prompt is open, it ends
+// with the step that answers it.
+func (w *walk) body(asks bool, width int) []draw.Line {
+	l := draw.Layout{Width: min(width-4, draw.ColumnWidth), Unfolded: true}
 	if w.judged == len(w.steps) {
 		return w.summary(l)
 	}
 	if w.judged == w.played {
-		return describe(l, w.steps[w.played])
+		return w.steps[w.played].describe(l)
 	}
-	verdict := w.failures(l)
-	if verdict == nil {
-		verdict = l.Marked(draw.Success.Span("✓ "), draw.Success, "The checks held. Does it look right?")
+	unjudged := w.steps[w.judged:w.played]
+	question := l.Text(draw.Accent, "Does it look right?")
+	if slices.ContainsFunc(unjudged, func(step walkStep) bool { return step.Failure != nil }) {
+		question = l.Marked(draw.Danger.Span("✕ "), draw.Danger, "Something is not as expected.")
 	}
-	var groups [][]draw.Line
-	for _, step := range slices.Backward(w.steps[w.judged:w.played]) { // the newest is what the stream shows
-		groups = append(groups, describe(l, step))
+	if asks {
+		question = append(question, l.Flow(draw.Muted.Span("Next: "), draw.Plain.Span(w.steps[w.played].InWords()))...)
 	}
-	return append(verdict, draw.Paragraphs(groups...)...)
+	groups := [][]draw.Line{question}
+	for _, step := range slices.Backward(unjudged) { // the newest is what the stream shows
+		groups = append(groups, step.describe(l))
+	}
+	return draw.Paragraphs(groups...)
 }
 
-// aside is the little that fits above a prompt: what to do, and what to look at.
-func (w *walk) aside(l draw.Layout) []draw.Line {
-	next := w.steps[w.played]
-	lines := l.Flow(draw.Muted.Span("Next: "), draw.Bold.Span(next.Title))
-	if w.judged == w.played {
-		return append(lines, details(l, next)...)
+// describe says what a step does and what should happen, and once it is played,
+// which of that held.
+func (s walkStep) describe(l draw.Layout) []draw.Line {
+	lines := append(l.Text(draw.Bold, s.InWords()), l.Text(draw.Info, s.Note)...)
+	if s.Failure != nil && s.unmet < 0 {
+		lines = append(lines, l.Marked(draw.Danger.Span("✕ "), draw.Danger, s.Failure.Hint)...)
 	}
-	for _, step := range w.steps[w.judged:w.played] {
-		lines = append(lines, details(l, step)...)
-	}
-	return append(w.failures(l), lines...)
-}
-
-func describe(l draw.Layout, step replay.StepResult) []draw.Line {
-	return append(l.Text(draw.Bold, step.Title), details(l, step)...)
-}
-
-func details(l draw.Layout, step replay.StepResult) []draw.Line {
-	lines := l.Text(draw.Info, step.Note)
-	for _, expectation := range step.Expectations {
-		lines = append(lines, l.Marked(draw.Muted.Span("• "), draw.Plain, expectation)...)
-	}
-	return lines
-}
-
-// failures says which checks failed in the steps that wait for a verdict.
-func (w *walk) failures(l draw.Layout) []draw.Line {
-	var lines []draw.Line
-	for _, step := range w.steps[w.judged:w.played] {
-		if step.Failure != nil {
-			lines = append(lines, l.Marked(draw.Danger.Span("✕ "), draw.Danger, "A check failed: "+step.Failure.Hint)...)
+	for i, words := range s.Expectations {
+		switch {
+		case s.Failure != nil && i == s.unmet:
+			lines = append(lines, l.Marked(draw.Danger.Span("✕ "), draw.Danger, words+" ("+s.Failure.Hint+")")...)
+		case s.Status == replay.Passed || i < s.unmet:
+			lines = append(lines, l.Marked(draw.Success.Span("✓ "), draw.Plain, words)...)
+		default:
+			lines = append(lines, l.Marked(draw.Muted.Span("• "), draw.Plain, words)...)
 		}
 	}
 	return lines

@@ -51,7 +51,8 @@ func wireSummary(w event.Wire) draw.Line {
 	}
 	switch method, failure := w.Body.Get("method").Str(), w.Body.Get("error"); {
 	case method != "":
-		return line.With(draw.Plain.Span(method), draw.Muted.Span(" "+w.Body.Get("params").Get("name").Str()))
+		params := w.Body.Get("params")
+		return line.With(draw.Plain.Span(method), draw.Muted.Span(" "+cmp.Or(params.Get("name").Str(), params.Get("progress").Text())))
 	case failure.Exists():
 		return line.With(draw.Danger.Span("error "), draw.Muted.Span(cmp.Or(failure.Get("message").Str(), failure.Text())))
 	case w.Body.Get("result").Exists():

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -104,9 +103,6 @@ func (a *app) demoChat(ctx context.Context, dir, home string) error {
 	host.Home = home
 	var hints []tui.Hint
 	for _, hint := range demo.Hints() {
-		if file, attaches := strings.CutPrefix(hint.Command, "/attach "); attaches {
-			hint.Command = "/attach " + filepath.Join(dir, file)
-		}
 		hints = append(hints, tui.Hint(hint))
 	}
 	return a.chat(ctx, tui.Options{Streamline: line, Load: load, Host: host, Hints: hints})

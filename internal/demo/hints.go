@@ -3,7 +3,7 @@ package demo
 // Hint is one thing to try in the chat.
 type Hint struct {
 	Text string
-	// Command does it, from the folder of WriteFiles.
+	// Command does it, from the folder of WriteFiles. The closing words have none.
 	Command string
 	// Done is the tool whose call, or the /command, marks the hint done.
 	Done string
@@ -14,11 +14,11 @@ func Hints() []Hint {
 	return []Hint{
 		{"You play the model. Call a tool, and see its cards.", "/call inventory_search query=solitaire", "inventory_search"},
 		{"A button calls a direct tool. The cart's id becomes a handle.", "/tap Add to cart", "cart_add"},
-		{"Send that write again under the same key: nothing doubles.", "/resend", "/resend"},
+		{"Send that write again under the same key: nothing doubles. Alt+4 shows the wire.", "/resend", "/resend"},
 		{"Scan a GS1 tag. It goes straight to a tool.", "/scan (01)09520000206901(21)A7731", "/scan"},
 		{"The server asks with a form. The handle fills in cartId.", "/call cart_engrave", "cart_engrave"},
 		{"Secrets go in a sealed form, which the model never sees.", "/call credit_apply", "credit_apply"},
-		{"A big discount leaves the chat waiting for a manager.", "/call cart_discount percent=20", "cart_discount"},
+		{"Alt+3 shows all that the model got. Next, a big discount waits for a manager.", "/call cart_discount percent=20", "cart_discount"},
 		{"Become the manager, who has his own tools and chat.", "/as marco", "/as"},
 		{"See what waits for him.", "/call approval_list", "approval_list"},
 		{"Approve it from the card.", "/tap Approve", "approval_grant"},
@@ -34,5 +34,6 @@ func Hints() []Hint {
 		{"Move the clock on, and it is back.", "/advance 24h", "/advance"},
 		{"Lock the till, which ends the sign-in.", "/call till_lock", "till_lock"},
 		{"The app signs in again. An unknown code is a calm outcome.", "/call inventory_item_get code=R-00000", "inventory_item_get"},
+		{Text: "That is the tour. Ctrl+T opens any tool as a form, and /save writes this chat as a flow. For your own server: streamsim URL"},
 	}
 }

@@ -41,7 +41,8 @@ func TestTheHintsWorkInTheirOrder(t *testing.T) {
 	}
 	refusals := map[string]event.Result{"report_takings": event.Forbidden, "inventory_item_get": event.Business}
 	attachment := ""
-	for _, hint := range demo.Hints() {
+	hints := demo.Hints()
+	for _, hint := range hints[:len(hints)-1] { // the last only closes the tour
 		step := host.Do(t.Context(), actionOf(strings.Replace(hint.Command, "att_", attachment, 1), dir))
 		called := step.Called
 		if step.Result.IsPrompt() {

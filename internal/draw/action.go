@@ -1,6 +1,7 @@
 package draw
 
 import (
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -26,7 +27,7 @@ func (l Layout) Action(a action.Action) []Line {
 	case action.Fill:
 		return l.bubble(Dotted("Form sent", strings.Join(a.Values.Keys(), ", ")))
 	case action.Attach:
-		return l.bubble("Attach: " + a.Path)
+		return l.bubble("Attach: " + filepath.Base(a.Path))
 	case action.Scan:
 		return l.bubble("Scan: " + a.Code)
 	case action.As:
@@ -66,7 +67,10 @@ func (l Layout) bubble(text string) []Line {
 	}
 	for i, line := range lines {
 		end := Span{Text: Gap(width - line.Width() + 1).Text, Style: Bubble}
-		lines[i] = Line{Gap(l.Width - width - 4), Bubble.Span(" ")}.With(line...).With(end, Muted.Span(" ‹"))
+		lines[i] = Line{Gap(l.Width - width - 4), Bubble.Span(" ")}.With(line...).With(end)
+	}
+	if last := len(lines) - 1; last >= 0 {
+		lines[last] = lines[last].With(Muted.Span(" ‹"))
 	}
 	return lines
 }

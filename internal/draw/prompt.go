@@ -48,11 +48,11 @@ func (l Layout) PromptBody(p event.Prompt) []Line {
 
 // PromptHeading draws a prompt's title and message.
 func (l Layout) PromptHeading(p event.Prompt) []Line {
-	style := Plain
+	title := l.text(Bold, p.Title, foldedValue)
 	if p.Kind == event.Gate {
-		style = Muted
+		return slices.Concat(title, l.Text(Plain, "Nothing is sent until you confirm."), l.Marked(Muted.Span("Why: "), Muted, p.Message))
 	}
-	return slices.Concat(l.text(Bold, p.Title, foldedValue), l.Text(style, p.Message))
+	return append(title, l.Text(Plain, p.Message)...)
 }
 
 func (l Layout) gateArgs(p event.Prompt) []Line {
@@ -80,10 +80,7 @@ func (l Layout) preview(p event.Prompt) []Line {
 		card.Buttons = nil // an open prompt offers only its own
 		groups = append(groups, l.CardBody(card))
 	}
-	if len(cards) == 0 {
-		groups = append(groups, l.Text(Plain, p.PreviewText))
-	}
-	groups = append(groups, more, l.Text(Danger, p.PreviewError))
+	groups = append(groups, more, l.Text(Plain, p.PreviewText), l.Text(Danger, p.PreviewError))
 	return append(l.Rule(Muted, "preview · "+p.PreviewTool), Paragraphs(groups...)...)
 }
 

@@ -12,6 +12,8 @@ const (
 	columnGap = 2
 	// narrowest is the width below which a column of words is not worth reading.
 	narrowest = 8
+	// mostRows bounds the memory that an unfolded table takes.
+	mostRows = 100_000
 )
 
 func (l Layout) table(table event.Table) []Line {
@@ -20,6 +22,9 @@ func (l Layout) table(table event.Table) []Line {
 		return append(lines, l.Text(Muted, "(no rows)")...)
 	}
 	rows, more := shown(l, table.Rows, foldedRows, "row")
+	if l.Width > 0 && len(rows) > mostRows {
+		rows, more = rows[:mostRows], l.Text(Muted, "… and "+Count(len(rows)-mostRows, "more row")+", too many to draw")
+	}
 	labels := make([]string, len(table.Columns))
 	for i, column := range table.Columns {
 		labels[i] = column.Label
@@ -28,7 +33,7 @@ func (l Layout) table(table event.Table) []Line {
 	g.measure(labels, rows)
 	hidden := len(table.Columns) - len(g.widths)
 	if hidden > 0 && !l.folded() {
-		return append(lines, l.records(labels, rows)...)
+		return slices.Concat(lines, l.records(labels, rows), more)
 	}
 	if strings.Join(labels, "") != "" {
 		lines = g.row(lines, Muted, labels)

@@ -74,6 +74,9 @@ func (l Layout) Tool(tool event.Tool, column int) []Line {
 	}
 	// In a narrow space, a tool that just runs needs no reason.
 	lines := name.Wrap(l.Less(gateWidth - 1).Width)
+	if l.folded() {
+		lines = []Line{name}
+	}
 	lines[0] = Between(lines[0], gate, l.Width)
 	if l.folded() && tool.Offered && !tool.Asks {
 		return lines

@@ -68,7 +68,7 @@ func (p *page) steps(flow int, steps []replay.StepResult) {
 			timing = draw.Dotted(string(step.Outcome.Result), elapsed(step.Duration))
 		}
 		p.put(`<h3><span class="mark" title="%s">%s</span><span title="%s">%d. %s</span><span class="aside end">%s</span></h3>`,
-			look.word, look.sign, fmt.Sprintf("%s:%d", step.Path, step.Line), step.Number, step.Title, timing)
+			look.word, look.sign, fmt.Sprintf("%s:%d", step.Path, step.Line), step.Number, step.InWords(), timing)
 		p.about(step)
 		p.put(`</div>`)
 		if step.Status != replay.Skipped {

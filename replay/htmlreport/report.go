@@ -116,7 +116,7 @@ func (p *page) failures(results []*replay.Result) {
 			if standing(step) != replay.Failed {
 				continue
 			}
-			p.put(`<li><p><a href="#flow%d-step%d"><b>%s</b> · step %d, %s</a></p>`, f+1, step.Number, r.Name, step.Number, step.Title)
+			p.put(`<li><p><a href="#flow%d-step%d"><b>%s</b> · step %d: %s</a></p>`, f+1, step.Number, r.Name, step.Number, step.InWords())
 			if step.Failure != nil {
 				p.put(`<p class="danger">%s</p>`, step.Failure.Hint)
 			}

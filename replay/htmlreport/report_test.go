@@ -156,7 +156,7 @@ func TestALongFlowOpensOnlyAtItsFailure(t *testing.T) {
 	if len(open) != 2 || len(page.with("class", "step passed")) != 150 {
 		t.Fatalf("%d parts are open, want the flow and one run of steps", len(open))
 	}
-	wantText(t, open[1:], "Steps 101 to 200", "tap Nothing")
+	wantText(t, open[1:], "Steps 101 to 200", "Tap “Nothing”")
 }
 
 func BenchmarkWrite(b *testing.B) {
