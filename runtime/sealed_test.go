@@ -42,9 +42,10 @@ func TestASealedViewIsCoveredInItsJSONText(t *testing.T) {
 
 func TestWhatCountsAsAnEcho(t *testing.T) {
 	const form = `{"requestedSchema":{"title":"f","properties":{"pin":{"type":"string"},"income":{"type":"number"},"debts":{"type":"string"}}}}`
-	const ordinary = "Cart C-4821 is 4821.75, with none left."
+	const ordinary = "Cart C-48210 is 4821.75, with none left."
 	for answer, want := range map[string]string{
 		ordinary:             ordinary,
+		"Filed as REF-4821.": "Filed as REF-••••.",
 		"Your PIN is 4821.":  "Your PIN is ••••.",
 		"You earn 85321.5.":  "You earn ••••.",
 		"That is $85,321.50": "That is $••••",

@@ -9,8 +9,7 @@ import (
 )
 
 const (
-	digits   = "0123456789"
-	capitals = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	digits = "0123456789"
 	// shortNumber is the length up to which a number may be a part of another
 	// thing by chance.
 	shortNumber = 7
@@ -42,7 +41,7 @@ func isToken(s string, start, end int) bool {
 	if len(text) > shortNumber || !isAmount(text) {
 		return true
 	}
-	return !inAmount(before, text, after) && !inID(before) && !startsDate(text, after)
+	return !inAmount(before, text, after) && !startsDate(text, after)
 }
 
 // startsToken also looks past an escape, as in \n1234 and %201234.
@@ -77,13 +76,6 @@ func inAmount(before, number, after string) bool {
 	default:
 		return isAmount(whole)
 	}
-}
-
-// inID reports whether a number ends an id such as C-1029. PIN-1029 is no id.
-func inID(before string) bool {
-	before, joined := strings.CutSuffix(before, "-")
-	prefix := before[len(strings.TrimRight(before, capitals)):]
-	return joined && prefix != "" && !LooksSecret(prefix)
 }
 
 // startsDate reports whether a number is the year of a date such as 2027-01-02.

@@ -14,6 +14,7 @@ type listing struct {
 	names   map[string]int // into tools, from 1
 	cursors map[string]bool
 	count   int // tools received, kept or not
+	size    int // of their keys and values
 }
 
 func (s *session) listTools(op *operation) ([]value.Value, error) {
@@ -49,8 +50,11 @@ func (s *session) page(ctx context.Context, out outgoing) (value.Value, *Error) 
 	if l.names == nil {
 		l.names, l.cursors = map[string]int{}, map[string]bool{}
 	}
-	if l.count += tools.Len(); l.count > maxTools || len(l.cursors) > maxTools {
-		failure = s.cfg.fail(Garbled, "lists more than the limit of 10,000 tools or pages; have it list fewer")
+	for key, leaf := range result.Leaves() {
+		l.size += len(key) + len(leaf.Text())
+	}
+	if l.count += tools.Len(); l.count > maxTools || len(l.cursors) > maxTools || l.size > maxListing {
+		failure = s.cfg.fail(Garbled, "lists more than the limit of 10,000 tools or pages, or 128 MiB; have it list fewer")
 		failure.Method = methodList
 		return value.Value{}, failure
 	}

@@ -58,6 +58,18 @@ func TestTheLimitOnTools(t *testing.T) {
 	equal(t, failure(t, err, Garbled, "10,000").Method, methodList)
 }
 
+func TestTheLimitOnAListsSize(t *testing.T) {
+	t.Parallel()
+	var pages atomic.Int32
+	description := strings.Repeat("x", maxMessage-1024)
+	r := way{Options: ts.Options{Methods: map[string]ts.Handler{methodList: func(*ts.Call) string {
+		return fmt.Sprintf(`{"tools":[{"name":"t%d","description":"%s"}],"nextCursor":"%[1]d"}`, pages.Add(1), description)
+	}}}}.start(t, Config{})
+	_, err := r.ListTools(t.Context())
+	failure(t, err, Garbled, "128 MiB")
+	equal(t, pages.Load(), 9)
+}
+
 func TestNoToolsCapabilityMeansNoTools(t *testing.T) {
 	t.Parallel()
 	r := way{Options: ts.Options{Methods: map[string]ts.Handler{

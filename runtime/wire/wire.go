@@ -20,6 +20,7 @@ import (
 const (
 	maxMessage = 16 << 20
 	maxTools   = 10_000
+	maxListing = 8 * maxMessage // of text, over all the pages of a tool list
 )
 
 const (
