@@ -79,10 +79,13 @@ func TestNothingPassesByAccident(t *testing.T) {
 		"call: pay, expect: {result: Gate, offered: item} | tap: Cancel, expect: {result: cancelled}": "",
 		"call: pay":                          "the flow ends with a gate open",
 		"call: pay | expect: {result: gate}": "the flow ends with a gate open",
-		"call: pay | tap: More, expect: {result: blocked}": "the flow ends with a gate open",
-		"call: pay | say: hi, expect: {result: blocked}":   "the flow moves on with a gate open",
-		"call: item, save: {x: $.tags.id}":                 "nothing to save as x; $.tags is a list of 2",
-		`call: echo, args: {a: "${chat.cartId}"}`:          "the chat has no handle cartId",
+		"call: pay | tap: More, expect: {result: blocked}":                             "the flow ends with a gate open",
+		"call: pay | say: hi, expect: {result: blocked}":                               "the flow moves on with a gate open",
+		"call: apply | fill: {anser: x}":                                               "a form open, which refused anser: ",
+		"call: echo, args: {a: true, b: True}, expect: {data: {$.a: TRUE, $.b: True}}": "",
+		"call: echo, args: {a: false}, expect: {data: {$.a: {not: False}}}":            "got false",
+		"call: item, save: {x: $.tags.id}":                                             "nothing to save as x; $.tags is a list of 2",
+		`call: echo, args: {a: "${chat.cartId}"}`:                                      "the chat has no handle cartId",
 	} {
 		r := playSteps(t, line, steps)
 		if reason == "" {

@@ -31,7 +31,7 @@ func (s *Session) Play(ctx context.Context, answer action.Action) StepResult {
 		}
 	}
 	if prompt := s.openPrompt(); m == nil && prompt != "" && s.next == s.Len() {
-		m = &miss{at: st.at, reason: "the flow ends with a " + string(prompt) + " open; " + answers(prompt)}
+		m = &miss{at: st.at, reason: "the flow ends with " + s.stillOpen(prompt)}
 	}
 	r.Status, r.Duration = Passed, time.Since(started)
 	if ctx.Err() != nil && (m != nil || r.Outcome.Result == event.Cancelled) {
@@ -43,11 +43,15 @@ func (s *Session) Play(ctx context.Context, answer action.Action) StepResult {
 	return *r
 }
 
-func answers(prompt event.Result) string {
-	return map[event.Result]string{
-		event.Gate: "answer it with tap: Confirm or tap: Cancel",
-		event.Form: "answer it with fill, tap: Decline or tap: Cancel",
-		event.Link: "answer it with tap: Open, tap: Decline or tap: Cancel",
+// stillOpen says what is open, and how to answer it or why the last answer was refused.
+func (s *Session) stillOpen(prompt event.Result) string {
+	if prompt == event.Form && s.last.Field != "" {
+		return "a form open, which refused " + clip(s.last.Field, 80) + ": " + clip(s.last.Message, 1000)
+	}
+	return "a " + string(prompt) + " open; answer it with " + map[event.Result]string{
+		event.Gate: "tap: Confirm or tap: Cancel",
+		event.Form: "fill, tap: Decline or tap: Cancel",
+		event.Link: "tap: Open, tap: Decline or tap: Cancel",
 	}[prompt]
 }
 
@@ -64,7 +68,7 @@ func (s *Session) act(ctx context.Context, st *step, answer action.Action) *miss
 	_, fills := a.(action.Fill)
 	prompt := s.openPrompt()
 	if prompt != "" && !taps && !fills && answer == nil {
-		return &miss{at: st.at, reason: "the flow moves on with a " + string(prompt) + " open; first " + answers(prompt)}
+		return &miss{at: st.at, reason: "the flow moves on with " + s.stillOpen(prompt)}
 	}
 	if fills && prompt == event.Form && answer == nil {
 		s.filled[st], s.veil.pending = true, nil

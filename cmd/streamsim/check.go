@@ -56,6 +56,9 @@ func (a *app) check(cmd *cobra.Command, args []string, f *checkFlags) (err error
 	if err != nil {
 		return err
 	}
+	if f.manifest != "" && len(line.Servers) > 1 {
+		return fmt.Errorf("a manifest describes one server, and %s has %d; name a streamline with only that one with -s", line.Path, len(line.Servers))
+	}
 	note := reportFile{flag: "--markdown", path: f.markdown}
 	if err := note.prepare(); err != nil {
 		return err

@@ -154,7 +154,7 @@ func TestExpand(t *testing.T) {
 }
 
 func TestParseDuration(t *testing.T) {
-	for text, want := range map[string]time.Duration{"2d": 48 * time.Hour, "1d 30m": 1470 * time.Minute, "5": 0, "-1s": 0, "d": 0} {
+	for text, want := range map[string]time.Duration{"2d": 48 * time.Hour, "1d 30m": 1470 * time.Minute, "1.5d": 36 * time.Hour, "nand": 0, "1e9d": 0, "5": 0, "-1s": 0, "d": 0} {
 		if got, ok := ParseDuration(text); ok != (want > 0) || ok && got != want {
 			t.Errorf("%q: got %v, %v", text, got, ok)
 		}

@@ -183,11 +183,11 @@ func (n Node) Duration() time.Duration {
 func ParseDuration(text string) (time.Duration, bool) {
 	text = strings.ReplaceAll(text, " ", "")
 	if days, rest, found := strings.Cut(text, "d"); found {
-		n, err := strconv.ParseUint(days, 10, 16)
+		n, err := strconv.ParseFloat(days, 64)
 		if err != nil {
 			return 0, false
 		}
-		text = fmt.Sprintf("%dh%s", n*24, rest)
+		text = fmt.Sprintf("%fh%s", n*24, rest)
 	}
 	d, err := time.ParseDuration(text)
 	return d, err == nil && d > 0
