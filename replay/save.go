@@ -76,13 +76,7 @@ func (s *Session) pick(sv save) (value.Value, error) {
 // pickFromText gives what it finds no type, so that it takes that of the
 // argument which it is put in.
 func (s *Session) pickFromText(sv save) (value.Value, error) {
-	var texts []string
-	for _, block := range s.answer().Content {
-		if block.Text != "" {
-			texts = append(texts, block.Text)
-		}
-	}
-	text := strings.Join(texts, "\n")
+	text := textOfBlocks(s.answer().Content)
 	switch groups := sv.pattern.FindStringSubmatch(text); {
 	case groups == nil:
 		return value.Value{}, fmt.Errorf("there is nothing to save as %s in %s", sv.name, s.veiled().show(value.NewString(text)))

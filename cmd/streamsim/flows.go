@@ -47,10 +47,19 @@ type reportFile struct {
 // prepare empties the file before anything is sent, so that a path that cannot
 // be written costs no run, and a run that is killed leaves no old verdict.
 func (r reportFile) prepare() error {
-	if replay.IsYAML(r.path) {
-		return fmt.Errorf("%s %s would overwrite a YAML file; the flag takes the name of the report", r.flag, r.path)
+	if err := checkOutput(r.flag, r.path); err != nil {
+		return err
 	}
 	return r.with(func(io.Writer) error { return nil })
+}
+
+// checkOutput refuses a flag that took a flow or a streamline for its value, as
+// `--wire flows/*.yaml` does.
+func checkOutput(flag, path string) error {
+	if replay.IsYAML(path) {
+		return fmt.Errorf("%s %s would overwrite a YAML file; the flag takes the name of the file to write", flag, path)
+	}
+	return nil
 }
 
 func (r reportFile) finish(results []*replay.Result) error {

@@ -38,6 +38,8 @@ func (a *app) runCommand() *cobra.Command {
 				return errors.New("name a flow or a folder of flows, as in `streamsim run flows`")
 			case o.jobs < 1:
 				return errors.New("--jobs must be 1 or more")
+			case o.junit != "" && o.junit == o.html:
+				return errors.New("--junit and --html name the same file; give each its own")
 			case o.watch:
 				return a.watchFlows(cmd.Context(), &o, target, paths)
 			}

@@ -106,6 +106,9 @@ func (a *app) hostOptions(f *serverFlags) (options runtime.Options, finish func(
 	if f.wire == "" {
 		return options, func() error { return nil }, nil
 	}
+	if err := checkOutput("--wire", f.wire); err != nil {
+		return options, nil, err
+	}
 	log, err := openWireLog(f.wire)
 	if err != nil {
 		return options, nil, err
