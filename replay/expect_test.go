@@ -111,6 +111,19 @@ func TestReferencesKeepTheirTypesAndAreExpandedOnce(t *testing.T) {
 	}
 }
 
+func TestALargeObjectIsComparedWhole(t *testing.T) {
+	_, line := shop(t)
+	var members string
+	for c := 'a'; c < 'z'; c++ {
+		members += string(c) + ": 1, "
+	}
+	steps := "call: echo, args: {z: 1, " + members + "}, expect: {data: {$: {" + members
+	mustPass(t, playSteps(t, line, steps+"z: 1}}}"))
+	if r := playSteps(t, line, steps+"z: 2}}}"); r.Status != Failed {
+		t.Error("a wrong member passed")
+	}
+}
+
 func TestSaveFromTextAndHandles(t *testing.T) {
 	srv, line := shop(t, testserver.Write("order", testserver.Text("Created order 0091 of 2 rings.")))
 	mustPass(t, playSteps(t, line, `call: item, save: {cart: {handle: cartId}} | newChat: true | `+

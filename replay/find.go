@@ -24,6 +24,7 @@ func LoadAll(paths []string, setup Setup, resolve func(dir string) (*streamline.
 	}
 	var flows []*Flow
 	var faults []error
+	told := map[string]bool{}
 	lines := map[string]*streamline.Streamline{}
 	for _, path := range files {
 		dir := filepath.Dir(path)
@@ -36,8 +37,8 @@ func LoadAll(paths []string, setup Setup, resolve func(dir string) (*streamline.
 		switch flow, err := Load(path, setup); {
 		case errors.Is(err, errStreamline) && !slices.Contains(paths, path):
 		case err != nil:
-			if !slices.ContainsFunc(faults, func(old error) bool { return old.Error() == err.Error() }) {
-				faults = append(faults, err)
+			if text := err.Error(); !told[text] { // flows can share a faulty include
+				told[text], faults = true, append(faults, err)
 			}
 		default:
 			flows = append(flows, flow)

@@ -2,6 +2,7 @@ package replay
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -134,8 +135,14 @@ func same(want, got value.Value) bool {
 }
 
 func hasMembers(got, want value.Value) bool {
+	const few = 16 // to search for one by one
+	get := got.Get
+	if want.Len() > few {
+		members := maps.Collect(got.Members())
+		get = func(key string) value.Value { return members[key] }
+	}
 	for key, member := range want.Members() {
-		if !same(member, got.Get(key)) {
+		if !same(member, get(key)) {
 			return false
 		}
 	}
