@@ -3,7 +3,6 @@ package runtime
 import (
 	"cmp"
 	"maps"
-	"net/http"
 	"sync/atomic"
 	"time"
 
@@ -139,14 +138,4 @@ func (h *Host) connect(p *person, l *link) {
 
 func (h *Host) bent(server string) func(string) {
 	return func(evidence string) { h.raise(finding.New(finding.Protocol, server, "", sentence(evidence))) }
-}
-
-// usesOAuth reports whether the link has no credential but what sign-in gives it.
-func (l *link) usesOAuth() bool {
-	for name := range l.server.Headers {
-		if http.CanonicalHeaderKey(name) == "Authorization" {
-			return false
-		}
-	}
-	return l.credential != nil && l.server.Person(l.person).Token == ""
 }

@@ -81,7 +81,7 @@ type remedies struct{ refresh, signIn, stepUp bool }
 
 // remedy gets a better credential after a refusal, or says why there is none.
 func (h *Host) remedy(ctx context.Context, l *link, used *remedies, refusal error) error {
-	h.inspectChallenge(l, refusal)
+	h.inspectChallenge(l, refusal, false)
 	server, stepUp := l.server.Name, challengeIn(refusal).Status == http.StatusForbidden
 	switch {
 	case l.credential == nil:
@@ -126,6 +126,7 @@ func (h *Host) signIn(ctx context.Context, l *link, refusal error) error {
 	if err := l.credential.SignIn(ctx, challenge); err != nil {
 		return signedOut(ctx, refusal, "%s", err)
 	}
+	h.inspectChallenge(l, refusal, true)
 	how := "signed in"
 	if challenge.Status == http.StatusForbidden {
 		how = "signed in again for more scope"
@@ -200,10 +201,11 @@ func signedOut(ctx context.Context, refusal error, format string, args ...any) e
 	return &stop{outcome}
 }
 
-func (h *Host) inspectChallenge(l *link, err error) {
+// inspectChallenge judges a 401. Only a sign-in shows that a server uses OAuth.
+func (h *Host) inspectChallenge(l *link, err error, oauth bool) {
 	var refused *wire.Error
 	if errors.As(err, &refused) && refused.Status == http.StatusUnauthorized {
-		for _, f := range inspect.Challenge(l.server.Name, l.usesOAuth() && refused.Code != rejectedCredentials, refused.Header) {
+		for _, f := range inspect.Challenge(l.server.Name, oauth && refused.Code != rejectedCredentials, refused.Header) {
 			h.raiseListing(f)
 		}
 	}

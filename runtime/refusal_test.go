@@ -2,12 +2,15 @@ package runtime_test
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/streamsim/streamsim/internal/action"
+	"github.com/streamsim/streamsim/internal/event"
+	"github.com/streamsim/streamsim/internal/finding"
 	ts "github.com/streamsim/streamsim/internal/testserver"
 	"github.com/streamsim/streamsim/runtime"
 )
@@ -243,5 +246,17 @@ func TestAServerThatListsForAnyoneSignsInAtTheCall(t *testing.T) {
 			}
 			same(t, "calls", received(srv), "pay {}")
 		})
+	}
+}
+
+func TestOnlyAnOAuthServerOwesResourceMetadata(t *testing.T) {
+	bare := func(c *ts.Call) string { return c.Status(401, "", "WWW-Authenticate", `Bearer realm="shop"`) }
+	var p provider
+	for guard, want := range map[*ts.Options]bool{{}: false, {Middleware: p.guard}: true} {
+		r := newRig(t, at(guard.Start(t, ts.Read("get", bare))))
+		found := all[event.Found](r.must(call("get"), "signedOut").Events)
+		if got := slices.ContainsFunc(found, func(f event.Found) bool { return f.Finding.ID == finding.ChallengeMissing }); got != want {
+			t.Errorf("with OAuth %v, the findings are %+v", want, found)
+		}
 	}
 }

@@ -85,7 +85,7 @@ func (s *Session) register(ctx context.Context, a *authority, redirect string, s
 	switch {
 	case answer.status < 300 && got.ID != "":
 	case a.guessed:
-		return nil, noSignIn("%s publishes no OAuth metadata, so give %s a token, or pass one with --header", plainURL(s.cfg.URL), s.who())
+		return nil, noSignIn("%s publishes no OAuth metadata, so give the person a token in the streamline, or pass one with --header", plainURL(s.cfg.URL))
 	case len(scopes) > 0 && answer.status < 500 && bytes.Contains(bytes.ToLower(answer.body), []byte("scope")):
 		return s.register(ctx, a, redirect, nil)
 	case answer.status < 300:
