@@ -68,8 +68,12 @@ func (n *namer) fromResults(key, text string) string {
 		return n.save(s.entry, cmp.Or(key, s.key), s.source())
 	}
 	for _, en := range n.written {
-		if pattern := patternFor(en.text, key, text); pattern != "" {
-			return n.save(en, key, value.NewObject(value.Member{Key: "matches", Value: literal(pattern)}))
+		at := en.mentions(key, text)
+		if at < 0 {
+			continue
+		}
+		if pattern := patternFor(en.text, text, at); pattern != "" {
+			return n.save(en, cmp.Or(key, wordBefore(en.text[:at])), value.NewObject(value.Member{Key: "matches", Value: literal(pattern)}))
 		}
 	}
 	return ""
@@ -139,7 +143,7 @@ func (n *namer) text(text string) value.Value {
 		}
 		key := "" // an odd word speaks for itself, and a plain number needs the word before it
 		if !looksGenerated(word) {
-			key = strings.TrimFunc(leadUpTo(text[:start]), func(r rune) bool { return !inWord(r) })
+			key = wordBefore(text[:start])
 		}
 		if name := n.reference(key, word); name != "" {
 			out.WriteString(escape(text[done:start]) + "${" + name + "}")

@@ -17,8 +17,9 @@ import (
 func idShop(t *testing.T, seed int) (*testserver.Server, *streamline.Streamline) {
 	return shop(t,
 		testserver.Write("open", directed(fmt.Sprintf(`{"order":{"id":%d},"slugId":"ab%cXyz"}`, seed, 'a'+seed), fmt.Sprintf(`{"suggestions":["Show order %d"]}`, seed))),
-		testserver.Write("prose", testserver.Text(fmt.Sprintf("Filed ticket T-%d0 and ticket T-%[1]d1, as case #%[1]d00.", seed))),
+		testserver.Write("prose", testserver.Text(fmt.Sprintf("Room 12000. Filed ticket T-%d0 and ticket T-%[1]d1, as case #%[1]d00.", seed))),
 		testserver.Write("json", testserver.Text(fmt.Sprintf(`{"id": "gid://shop/%d.x"}`, seed))),
+		testserver.Read("list", testserver.Text(fmt.Sprintf("notes%d.txt", seed))),
 		testserver.Write("hidden", directed(`{}`, fmt.Sprintf(`{"chat":{"set":{"jobId":"J-%d"}}}`, seed))))
 }
 
@@ -28,8 +29,9 @@ func TestARecordingFindsAnIDWhereverItCame(t *testing.T) {
 	host := runtime.New(line, runtime.Options{Emit: recorder.Add, Home: t.TempDir()})
 	defer host.Close()
 	for _, a := range []action.Action{
-		call("open", `{}`), action.Tap{Label: "Show order 2"}, call("prose", `{}`), call("json", `{}`), call("hidden", `{}`), action.As{Person: "ben"},
-		call("echo", `{"order":2,"qty":2,"slug":"abcXyz","ticket":"T-21","case":200,"amount":200,"item":"gid://shop/2.x","job":"J-2","note":"2 for T-20"}`),
+		call("open", `{}`), action.Tap{Label: "Show order 2"}, call("prose", `{}`), call("json", `{}`), call("list", `{}`),
+		call("hidden", `{}`), action.As{Person: "ben"},
+		call("echo", `{"order":2,"qty":2,"slug":"abcXyz","ticket":"T-21","case":200,"amount":200,"item":"gid://shop/2.x","job":"J-2","note":"2 for T-20","path":"notes2.txt"}`),
 	} {
 		host.Do(t.Context(), a)
 		if _, err := recorder.Save(path); err != nil {
@@ -43,7 +45,7 @@ func TestARecordingFindsAnIDWhereverItCame(t *testing.T) {
 	}
 	mustPass(t, Run(t.Context(), []*Flow{flow}, detailed(t))[0])
 	calls := fresh.Calls()
-	want := value.MustParse(`{"order":7,"qty":2,"slug":"abhXyz","ticket":"T-71","case":700,"amount":200,"item":"gid://shop/7.x","job":"J-7","note":"2 for T-70"}`)
+	want := value.MustParse(`{"order":7,"qty":2,"slug":"abhXyz","ticket":"T-71","case":700,"amount":200,"item":"gid://shop/7.x","job":"J-7","note":"2 for T-70","path":"notes2.txt"}`)
 	if got := calls[len(calls)-1].Args; !value.Equal(value.MustParse(got), want) {
 		text, _ := os.ReadFile(path)
 		t.Errorf("the fresh server got %s from:\n%s", got, text)

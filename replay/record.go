@@ -49,6 +49,7 @@ type entry struct {
 	cards      []string
 	findings   []string
 	complete   bool
+	wrote      bool
 	attachment string
 	typed      bool // the action's arguments have their schema's types
 }
@@ -89,6 +90,7 @@ func (en *entry) add(e event.Event) {
 	switch e := e.(type) {
 	case event.Calling:
 		if !e.By.IsHost() {
+			en.wrote = e.Write
 			en.takeTypes(e.Args)
 		}
 	case event.Prompted:
@@ -116,7 +118,7 @@ func (en *entry) add(e event.Event) {
 func textOfBlocks(blocks []event.Block) string {
 	var texts []string
 	for _, block := range blocks {
-		if block.Type == "text" {
+		if block.Text != "" {
 			texts = append(texts, block.Text)
 		}
 	}

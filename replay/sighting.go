@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/streamsim/streamsim/internal/secret"
 	"github.com/streamsim/streamsim/internal/value"
@@ -113,17 +114,46 @@ func leadUpTo(text string) string {
 	return text[len(strings.TrimRightFunc(strings.TrimRightFunc(text, func(r rune) bool { return !inWord(r) }), inWord)):]
 }
 
-// patternFor returns a regular expression whose group finds an id in a result's
-// text by the word before it, or "" if the text does not give that id.
-func patternFor(text, key, id string) string {
-	at := strings.Index(text, id)
+// wordBefore returns the last word of text.
+func wordBefore(text string) string {
+	return strings.TrimFunc(leadUpTo(text), func(r rune) bool { return !inWord(r) })
+}
+
+// indexWord returns where word first stands in text on its own, or -1.
+func indexWord(text, word string) int {
+	for from := 0; ; from++ {
+		at := strings.Index(text[from:], word)
+		if at < 0 {
+			return -1
+		}
+		from += at
+		before, _ := utf8.DecodeLastRuneInString(text[:from])
+		if after, _ := utf8.DecodeRuneInString(text[from+len(word):]); !inWord(before) && !inWord(after) {
+			return from
+		}
+	}
+}
+
+// mentions returns where the result's text gives an id that is used under a key, or -1.
+func (en *entry) mentions(key, id string) int {
+	at := indexWord(en.text, id)
 	if at < 0 || !hasDigit(id) {
-		return ""
+		return -1
 	}
+	lead := leadUpTo(en.text[:at])
+	named := namesID(lead) && namesID(key) || len(id) >= 3 && shareWord(lead, key)
+	// What a read lists, such as a file's name, was mostly there before.
+	made := en.wrote || namesID(lead) || namesID(key) || len(id) >= 16 && !strings.ContainsAny(id, `/\.`)
+	if named || made && looksGenerated(id) {
+		return at
+	}
+	return -1
+}
+
+// patternFor returns a regular expression whose group finds the id at a place in
+// a text by the word before it, or "" if none does.
+func patternFor(text, id string, at int) string {
 	lead := leadUpTo(text[:at])
-	if named := namesID(lead) && namesID(key) || len(id) >= 3 && shareWord(lead, key); !looksGenerated(id) && !named {
-		return ""
-	}
 	if hasDigit(lead) { // that word may be generated too
 		lead = strings.TrimLeftFunc(lead, inWord)
 	}

@@ -25,14 +25,14 @@ enter() {
 }
 
 go build -o "$work/streamsim" ./cmd/streamsim
-term new-session -d -x 118 -y 44 -c "$work" env -u NO_COLOR -u TMUX TERM=xterm-256color COLORTERM=truecolor \
+term new-session -d -x 118 -y 48 -c "$work" env -u NO_COLOR -u TMUX TERM=xterm-256color COLORTERM=truecolor \
 	STREAMSIM_THEME=dark STREAMSIM_HOME="$work/home" ./streamsim demo
 await "Try 1/"
 enter "/call inventory_search query=solitaire" "Add to cart"
 enter "/tap Add to cart" "In the cart"
 enter "/call cart_checkout" "Confirm"
 term send-keys M-2
-sleep 1 # until the gate takes an answer
+await "inventory_search  "
 
 {
 	echo '<meta charset="utf-8"><body style="margin:0;background:#1a1b26;color:#d5d9ee">'
@@ -61,4 +61,4 @@ sleep 1 # until the gate takes an answer
 sandbox=$([ "$(id -u)" != 0 ] || echo --no-sandbox)
 "${CHROMIUM:-chromium}" --headless $sandbox --disable-gpu --disable-quic --no-first-run --disable-background-networking \
 	--disable-component-update --disable-sync --hide-scrollbars --user-data-dir="$work/browser" \
-	--force-device-scale-factor=2 --window-size=1094,776 --screenshot="$PWD/docs/screenshot.png" "file://$work/screen.html" 2>/dev/null
+	--force-device-scale-factor=2 --window-size=1094,844 --screenshot="$PWD/docs/screenshot.png" "file://$work/screen.html" 2>/dev/null

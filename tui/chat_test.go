@@ -8,6 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/streamsim/streamsim/internal/event"
 	"github.com/streamsim/streamsim/internal/testserver"
 )
 
@@ -148,7 +151,7 @@ func TestSealedValuesStayOffTheScreen(t *testing.T) {
 	a := chat(t, 80, 24, lineFor(t, srv.URL, `forms:
   credit: {title: Credit, submit: submit, fields: [{name: ssn, label: SSN, required: true, pattern: '^\d{3}-\d{2}-\d{4}$'}]}
 `))
-	a.send("/call apply").pause().send("078-05-112").shows("✕ ssn", "••••••••••")
+	a.send("/call apply").pause().send("078-05-112").shows("✕ ssn", "••••••••••").lacks("Form sent")
 	a.pause().send("0").shows("Sealed view")
 	wantCalls(t, srv, "apply {}", `submit {"ssn":"078-05-1120"}`)
 	a.press(up).shows("› /call apply").press(esc, "4")
@@ -231,6 +234,15 @@ func TestServerTextCannotDriveTheTerminal(t *testing.T) {
 	if out := a.output(); strings.Contains(out, "\x1b]0;owned") || strings.Contains(out, "\u202e") {
 		t.Fatal("the server's control characters reached the terminal")
 	}
+}
+
+func TestASignInAddressCanBeCopiedWhole(t *testing.T) {
+	t.Parallel()
+	address := "http://127.0.0.1/authorize?state=" + strings.Repeat("x", 200)
+	a := chat(t, 80, 24, lineFor(t, testserver.Start(t).URL, ""))
+	a.probe(func(m *model) { m.observe(event.Noted{Kind: event.NoteBrowser, Text: address}) })
+	a.shows("Sign in with your browser").press("\x19").shows("Copied")
+	a.until("the clipboard to be set", func() bool { return strings.Contains(a.output(), ansi.SetSystemClipboard(address)) })
 }
 
 func TestUnreachableServerLeavesTheChatUsable(t *testing.T) {

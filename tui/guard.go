@@ -6,6 +6,8 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+
+	"github.com/streamsim/streamsim/internal/event"
 )
 
 const (
@@ -13,6 +15,8 @@ const (
 	quiet = 400 * time.Millisecond
 	// hold is how long an answer that comes sooner waits, in case it begins a word.
 	hold = 250 * time.Millisecond
+	// leadIn is the least time from an action to its gate or link.
+	leadIn = 90 * time.Millisecond
 )
 
 // guard tells the answer to a prompt from keys that were meant for something else.
@@ -26,6 +30,14 @@ type guard struct {
 	// held is an early answer's label, given at heldAt.
 	held   string
 	heldAt time.Time
+}
+
+// letKeysLand keeps a gate or link off the screen until the keys that were sent
+// along with its action have arrived, so that they count as typed ahead.
+func letKeysLand(began time.Time, outcome event.Outcome) {
+	if outcome.Result == event.Gate || outcome.Result == event.Link {
+		time.Sleep(leadIn - time.Since(began))
+	}
 }
 
 // wakeMsg comes when time has changed what a guard takes.

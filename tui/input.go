@@ -56,6 +56,10 @@ func (m *model) globalKey(name string) (cmd tea.Cmd, taken bool) {
 		if m.stream.sealed != nil {
 			m.stream.flip(m.stream.sealed)
 		}
+	case "ctrl+y":
+		if m.stream.signIn != nil {
+			return m.stream.signIn.choose(), true
+		}
 	case "ctrl+o":
 		m.unfold()
 	case "pgup":

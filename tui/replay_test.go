@@ -133,6 +133,19 @@ func TestWalkFailsAStepThatTheTesterCancels(t *testing.T) {
 	wantCalls(t, srv, "look {}")
 }
 
+func TestWalkPlaysAClickedButtonAndMarksTheCheckThatFailed(t *testing.T) {
+	t.Parallel()
+	srv := startShop(t)
+	a, _ := walkThrough(t, lineFor(t, srv.URL, shopLine), `  - call: find
+  - tap: Add two
+    expect: {writes: 1, status: done, complete: true}
+`)
+	a.press(enter).rest().press("p", enter).rest().click("Add     Add two")
+	wantCalls(t, srv, "find {}")
+	a.click("Add two   ").shows("✓ The number of changes", "✕ Expected: The chat's status", "• The job is marked")
+	wantCalls(t, srv, "find {}", `add {"sku":"C","n":2}`)
+}
+
 func TestWalkKeepsItsResultAfterASignal(t *testing.T) {
 	t.Parallel()
 	a, result := walkThrough(t, lineFor(t, startShelf(t).URL, ""), shelfSteps)

@@ -3,6 +3,7 @@ package tui
 import (
 	"context"
 	"sync"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -50,7 +51,9 @@ func (s *session) complain(err error) {
 
 func (s *session) play(a action.Action) job {
 	return job{label: "Working", typed: true, run: func(ctx context.Context) finished {
+		began := time.Now()
 		step := s.host.Do(ctx, a)
+		letKeysLand(began, step.Outcome)
 		s.noteCut(ctx, step.Outcome)
 		s.record()
 		return func(m *model) tea.Cmd { return m.stepEnded(step.Outcome, step.Events) }

@@ -19,6 +19,8 @@ type stream struct {
 	// chips are the suggestions on show, and reply is the reply that is coming in.
 	chips, reply *item
 	replied      *strings.Builder
+	// echo is the newest action's, and signIn the newest address to sign in at.
+	echo, signIn *item
 	// sealed is the newest sealed view, and revealed are those that lie open.
 	sealed   *item
 	revealed map[*item]bool
@@ -59,13 +61,21 @@ func (s *stream) place(e event.Event) {
 	case event.Suggested:
 		s.dropChips()
 		s.chips = s.addEvent(e)
+	case event.Prompted:
+		if e.Prompt.Refusal != nil { // the form was not sent after all
+			s.remove(s.echo)
+		}
 	case event.Replied:
 		s.hear(e.Text)
 	case event.Found:
 		if !e.Listing {
 			s.addEvent(e)
 		}
-	case event.Noted, event.Noticed, event.Completed, event.Attached:
+	case event.Noted:
+		if it := s.addEvent(e); e.Kind == event.NoteBrowser {
+			s.offerCopy(it, e)
+		}
+	case event.Noticed, event.Completed, event.Attached:
 		s.addEvent(e)
 	}
 }
@@ -77,7 +87,8 @@ func (s *stream) addEvent(e event.Event) *item {
 
 func (s *stream) begin(e event.Began) {
 	s.dropChips()
-	s.addEvent(e).gap = true
+	s.echo = s.addEvent(e)
+	s.echo.gap = true
 	switch e.Action.(type) {
 	case action.As, action.NewChat:
 		// What one person uncovered is not for the next.
@@ -136,6 +147,17 @@ func (s *stream) cover(e event.SealedView) {
 		return nil
 	}
 	s.sealed = it
+}
+
+// offerCopy lets a sign-in's URL be copied, since its wrapped lines cannot be selected whole.
+func (s *stream) offerCopy(it *item, note event.Noted) {
+	advice := "If no browser opened, ctrl+y or a click copies this address."
+	it.draw = func(l draw.Layout) []draw.Line { return append(l.Event(note), l.Text(draw.Muted, advice)...) }
+	it.choose = func() tea.Cmd {
+		advice, it.width = "Copied, if this terminal allows it. Otherwise use `streamsim login`.", 0
+		return tea.SetClipboard(note.Text)
+	}
+	s.signIn = it
 }
 
 // flip reveals a sealed view, or covers it again.

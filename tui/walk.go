@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -177,7 +178,9 @@ func (m *model) walkAnswer(answer action.Action) tea.Cmd {
 		return walkStep{player.Step(i), player.Unmet(i)} // described afresh, it hides the secrets that playing it made known
 	}
 	return m.enqueue(len(m.queue), job{label: "Playing", run: func(ctx context.Context) finished {
+		began := time.Now()
 		steps := []walkStep{playNext(ctx, answer)}
+		letKeysLand(began, steps[0].Outcome)
 		s.noteCut(ctx, steps[0].Outcome)
 		asked := stillAsked(asked, steps[0].StepResult)
 		// An expect that stands alone must look at the prompt before it is answered.

@@ -169,7 +169,8 @@ func (s walkStep) describe(l draw.Layout) []draw.Line {
 	for i, words := range s.Expectations {
 		switch {
 		case s.Failure != nil && i == s.unmet:
-			lines = append(lines, l.Marked(draw.Danger.Span("✕ "), draw.Danger, words+" ("+s.Failure.Hint+")")...)
+			lines = append(lines, l.Marked(draw.Danger.Span("✕ "), draw.Danger, "Expected: "+words)...)
+			lines = append(lines, l.Marked(draw.Gap(2), draw.Plain, s.Failure.Hint)...)
 		case s.Status == replay.Passed || i < s.unmet:
 			lines = append(lines, l.Marked(draw.Success.Span("✓ "), draw.Plain, words)...)
 		default:

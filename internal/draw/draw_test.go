@@ -238,3 +238,20 @@ func BenchmarkFoldedCard(b *testing.B) {
 		})
 	}
 }
+
+func TestPrinterKeepsASignInURLOnOneLine(t *testing.T) {
+	var out strings.Builder
+	address := "http://127.0.0.1/authorize?state=" + strings.Repeat("x", 300)
+	NewPrinter(&out).Event(event.Noted{Kind: event.NoteBrowser, Text: address})
+	if !strings.Contains(out.String(), "\n"+address+"\n") {
+		t.Errorf("printed %q", out.String())
+	}
+}
+
+func TestAnUnfoldedTableStopsAtItsLimit(t *testing.T) {
+	table := event.Table{Columns: []event.Column{{}}, Rows: make([][]string, mostRows+5)}
+	lines := Layout{Width: 60, Unfolded: true}.table(table)
+	if last := lines[len(lines)-1].String(); len(lines) != mostRows+1 || !strings.Contains(last, "5 more rows") {
+		t.Errorf("%d lines end in %q", len(lines), last)
+	}
+}

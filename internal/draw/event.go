@@ -154,7 +154,7 @@ func (l Layout) note(n event.Noted) []Line {
 		return l.Marked(Warning.Span("  ! "), Warning, n.Text)
 	case event.NoteBrowser:
 		l.Unfolded = true
-		return l.Marked(Info.Span("  ↗ "), Info, n.Text)
+		return append(l.Marked(Info.Span("  ↗ "), Plain, "Sign in with your browser:"), l.Text(Info, n.Text)...)
 	default:
 		return l.Marked(Muted.Span("  · "), Muted, n.Text)
 	}

@@ -59,7 +59,11 @@ func (p *Printer) Event(e event.Event) {
 		default:
 			p.Print(column.Event(event.Replied{Text: p.reply.String()})...)
 			p.reply.Reset()
-			p.Print(column.Event(e)...)
+			if note, ok := e.(event.Noted); ok && note.Kind == event.NoteBrowser {
+				p.Print(Layout{}.Event(e)...) // a URL that the terminal wraps can still be clicked or copied
+			} else {
+				p.Print(column.Event(e)...)
+			}
 		}
 	}
 }
