@@ -40,7 +40,8 @@ type stage struct {
 }
 
 // measure runs a case's commands in turn, round after round, so that a busy
-// moment hits them all. The first round warms the caches and is not counted.
+// moment hits them all, and back and forth, so that none always follows a heavy
+// one. The first round warms the caches and is not counted.
 func measure(ctx context.Context, c benchCase, built programs, work string) (map[string]timing, error) {
 	dir, err := os.MkdirTemp(work, c.name)
 	if err != nil {
@@ -73,6 +74,7 @@ func measure(ctx context.Context, c benchCase, built programs, work string) (map
 				timings[cmd.label] = timings[cmd.label].with(wall, process)
 			}
 		}
+		slices.Reverse(commands)
 	}
 	return timings, nil
 }
