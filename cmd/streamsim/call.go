@@ -55,18 +55,19 @@ func (a *app) call(cmd *cobra.Command, args []string, o *callOptions) (err error
 	if len(own) == 0 {
 		return errors.New("call needs a tool's name; `streamsim tools` lists them")
 	}
-	line, err := o.server.ready(target)
+	line, err := o.server.resolve(target, ".")
 	if err != nil {
 		return err
 	}
-	options, finish, err := a.hostOptions(&o.server)
+	if err := o.server.ready(line); err != nil {
+		return err
+	}
+	report := &callReport{Tool: own[0], Findings: []finding.Finding{}}
+	options, finish, err := a.errandOptions(&o.server, also(report.add, a.callScreen(o.json)))
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, finish()) }()
-	options = a.attended(options)
-	report := &callReport{Tool: own[0], Findings: []finding.Finding{}}
-	options.Brief, options.Emit = true, also(also(options.Emit, report.add), a.callScreen(o.json))
 	host := runtime.New(line, options)
 	defer host.Close()
 

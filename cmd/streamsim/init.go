@@ -28,13 +28,11 @@ func (a *app) initCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			options, finish, err := a.hostOptions(&server)
+			options, finish, err := a.errandOptions(&server, a.tellAside)
 			if err != nil {
 				return err
 			}
 			defer func() { err = errors.Join(err, finish()) }()
-			options = a.attended(options)
-			options.Brief, options.Emit = true, also(options.Emit, a.tellAside)
 			project, err := scaffold.Write(cmd.Context(), line, scaffold.Options{
 				Dir: ".", FlowSchema: replay.Schema(), Environ: os.Environ(), Host: options,
 			})

@@ -28,19 +28,19 @@ func (a *app) loginCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			person := server.who(line)
-			// A bad file is better found before the person has typed a password.
-			_, err = state.Open("").SignIn(line.Servers[0].Address(), person)
-			if err = errors.Join(err, line.Ready(person)); err != nil {
+			if err := server.ready(line); err != nil {
 				return err
 			}
-			options, finish, err := a.hostOptions(&server)
+			person := server.who(line)
+			// A bad file is better found before the person has typed a password.
+			if _, err := state.Open("").SignIn(line.Servers[0].Address(), person); err != nil {
+				return err
+			}
+			options, finish, err := a.errandOptions(&server, a.tellAside)
 			if err != nil {
 				return err
 			}
 			defer func() { err = errors.Join(err, finish()) }()
-			options = a.attended(options)
-			options.Brief, options.Emit = true, also(options.Emit, a.tellAside)
 			host := runtime.New(line, options)
 			defer host.Close()
 

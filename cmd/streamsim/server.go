@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/streamsim/streamsim/internal/event"
 	"github.com/streamsim/streamsim/internal/yamlfile"
 	"github.com/streamsim/streamsim/runtime"
 	"github.com/streamsim/streamsim/streamline"
@@ -85,18 +86,11 @@ func (f *serverFlags) streamline(cmd *cobra.Command, args []string) (*streamline
 	if len(own) > 0 {
 		return nil, fmt.Errorf("%s takes no argument %q; name a server with --url URL, -s FILE or -- COMMAND", cmd.Name(), own[0])
 	}
-	return f.ready(t)
+	return f.resolve(t, ".")
 }
 
-// ready is resolve for a command that starts as one person, who must have all
-// that the file says they sign in with.
-func (f *serverFlags) ready(t streamline.Target) (*streamline.Streamline, error) {
-	line, err := f.resolve(t, ".")
-	if err != nil {
-		return nil, err
-	}
-	return line, line.Ready(f.who(line))
-}
+// ready returns why the person cannot sign in as the file says, or nil.
+func (f *serverFlags) ready(line *streamline.Streamline) error { return line.Ready(f.who(line)) }
 
 // hostOptions returns the options of an unattended host that stores nothing new.
 // Their Emit, if set, feeds the --wire log, and may be shared by several hosts.
@@ -124,4 +118,13 @@ func (a *app) attended(options runtime.Options) runtime.Options {
 	options.Interactive = isTerminal(a.stdin) && isTerminal(a.stderr)
 	options.Browser = os.Getenv("BROWSER") != ""
 	return options
+}
+
+// errandOptions is hostOptions for an attended command that does one thing and
+// ends. emit hears the host's events.
+func (a *app) errandOptions(f *serverFlags, emit func(event.Event)) (options runtime.Options, finish func() error, err error) {
+	options, finish, err = a.hostOptions(f)
+	options = a.attended(options)
+	options.Brief, options.Emit = true, also(options.Emit, emit)
+	return options, finish, err
 }

@@ -26,13 +26,14 @@ func (a *app) toolsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			options, finish, err := a.hostOptions(&server)
+			if err := server.ready(line); err != nil {
+				return err
+			}
+			options, finish, err := a.errandOptions(&server, a.tellAside)
 			if err != nil {
 				return err
 			}
 			defer func() { err = errors.Join(err, finish()) }()
-			options = a.attended(options)
-			options.Brief, options.Emit = true, also(options.Emit, a.tellAside)
 			host := runtime.New(line, options)
 			defer host.Close()
 
