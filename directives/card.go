@@ -30,7 +30,7 @@ func (c Card) Lay(t *streamline.Template) (event.Card, *Problem) {
 	card.Title = format(l.need(t.Title, c.Data), "")
 	card.Subtitle = format(l.need(t.Subtitle, c.Data), "")
 	for _, field := range t.Fields {
-		if field.Optional && !given(l.lookup(field.Value, c.Data)) {
+		if field.Optional && !l.lookup(field.Value, c.Data).Given() {
 			continue
 		}
 		card.Fields = append(card.Fields, event.Field{

@@ -122,8 +122,6 @@ func (rd *reader) is(where string, v value.Value, kind value.Kind) bool {
 	return v.Kind() == kind
 }
 
-func given(v value.Value) bool { return v.Exists() && v.Kind() != value.Null }
-
 // source returns a directive's data: inline, at a path, or by default all of
 // structuredContent.
 func (rd *reader) source(where string, v value.Value) (value.Value, bool) {
@@ -136,9 +134,9 @@ func (rd *reader) source(where string, v value.Value) (value.Value, bool) {
 
 func resolve(v, data value.Value) (value.Value, *Problem) {
 	switch {
-	case !given(v) && data.Exists():
+	case !v.Given() && data.Exists():
 		return data, nil
-	case !given(v):
+	case !v.Given():
 		return value.NewObject(), nil
 	case !v.IsScalar():
 		return v, nil
@@ -187,15 +185,15 @@ func (rd *reader) cards(v value.Value) {
 func (rd *reader) overview(v value.Value) {
 	switch {
 	case !rd.is("overview", v, value.Object):
-	case given(v.Get("data")):
+	case v.Get("data").Given():
 		rd.Overview, _ = rd.source("overview", v.Get("data"))
-	case given(v.Get("refresh")):
+	case v.Get("refresh").Given():
 		rd.Refresh = rd.is("overview.refresh", v.Get("refresh"), value.Bool) && v.Get("refresh").IsTrue()
 	}
 }
 
 func (rd *reader) handles(set value.Value) {
-	if !given(set) || !rd.is("chat.set", set, value.Object) {
+	if !set.Given() || !rd.is("chat.set", set, value.Object) {
 		return
 	}
 	for key, v := range set.Members() {
@@ -215,7 +213,7 @@ func (rd *reader) status(v value.Value) {
 	switch status := event.Status(v.Str()); {
 	case slices.Contains([]event.Status{event.StatusOpen, event.StatusWaiting, event.StatusDone}, status):
 		rd.Status = status
-	case given(v):
+	case v.Given():
 		rd.invalid("chat.status is %s, and must be open, waiting or done", v)
 	}
 }
@@ -233,7 +231,7 @@ func (rd *reader) chips(v value.Value) {
 		if item.Kind() == value.Object {
 			chip = Chip{item.Get("label").Str(), tool.Str(), item.Get("args")}
 		}
-		if chip.Label == "" || given(tool) && chip.Tool == "" || given(chip.Args) && chip.Args.Kind() != value.Object {
+		if chip.Label == "" || tool.Given() && chip.Tool == "" || chip.Args.Given() && chip.Args.Kind() != value.Object {
 			rd.invalid("suggestions[%d] must be a string, or {label, tool, args} with a label", i)
 			continue
 		}
@@ -249,14 +247,14 @@ func (rd *reader) notice(v value.Value) {
 	tones := []event.Tone{event.ToneInfo, event.ToneSuccess, event.ToneWarning, event.ToneError}
 	if tone := v.Get("tone"); slices.Contains(tones, event.Tone(tone.Str())) {
 		rd.Notice.Tone = event.Tone(tone.Str())
-	} else if given(tone) {
+	} else if tone.Given() {
 		rd.invalid("notice.tone is %s, and must be info, success, warning or error", tone)
 	}
 }
 
 func (rd *reader) form(v value.Value) {
 	request := FormRequest{Name: FormName(v), Args: v.Get("args")}
-	if request.Name == "" || given(request.Args) && request.Args.Kind() != value.Object {
+	if request.Name == "" || request.Args.Given() && request.Args.Kind() != value.Object {
 		rd.invalid("sealedForm must be a form's name, or {form, args}")
 		return
 	}

@@ -15,7 +15,7 @@ const nothing = "—"
 // does not fit is written as it is.
 func format(v value.Value, f streamline.Format) string {
 	switch {
-	case !given(v) || !v.IsScalar() && v.Len() == 0:
+	case !v.Given() || !v.IsScalar() && v.Len() == 0:
 		return nothing
 	case !v.IsScalar():
 		return formatInline(v, f)

@@ -26,7 +26,7 @@ func Classify(definition value.Value) Class {
 	annotations := definition.Get("annotations")
 	readOnly, destructive := annotations.Get("readOnlyHint"), annotations.Get("destructiveHint")
 	switch {
-	case destructive.Exists() && destructive.Kind() != value.Null && !destructive.IsFalse():
+	case destructive.Given() && !destructive.IsFalse():
 		return Destructive
 	case readOnly.IsTrue():
 		return ReadOnly

@@ -58,9 +58,7 @@ func (r *Recorder) compose(path string, entries []*entry) (string, []string) {
 }
 
 // literal returns text that a flow takes as it stands.
-func literal(text string) value.Value { return value.NewString(escape(text)) }
-
-func escape(text string) string { return strings.ReplaceAll(text, "${", "$${") }
+func literal(text string) value.Value { return value.NewString(yamlfile.Escape(text)) }
 
 func (n *namer) write(d *draft, en *entry, dir string) {
 	yes := value.NewBool(true)
@@ -84,7 +82,7 @@ func (n *namer) write(d *draft, en *entry, dir string) {
 	case action.Attach:
 		name := n.unique(cmp.Or(strings.Join(secret.Words(strings.TrimSuffix(filepath.Base(a.Path), filepath.Ext(a.Path))), "_"), "file"))
 		n.known[en.attachment] = name
-		d.set("attach", literal(relative(dir, a.Path)))
+		d.set("attach", literal(yamlfile.Relative(dir, a.Path)))
 		d.set("id", value.NewString(name))
 	case action.Scan:
 		d.set("scan", n.value("scan", "code", value.NewString(a.Code)))
@@ -99,16 +97,6 @@ func (n *namer) write(d *draft, en *entry, dir string) {
 	case action.Resend:
 		d.set("resend", yes)
 	}
-}
-
-func relative(dir, path string) string {
-	from, _ := filepath.Abs(dir) // without a working folder, the path stays as it is
-	if abs, err := filepath.Abs(path); err == nil {
-		if path, err = filepath.Rel(from, abs); err != nil {
-			path = abs
-		}
-	}
-	return filepath.ToSlash(path)
 }
 
 func (en *entry) expectations() value.Value {

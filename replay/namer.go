@@ -9,6 +9,7 @@ import (
 
 	"github.com/streamsim/streamsim/internal/secret"
 	"github.com/streamsim/streamsim/internal/value"
+	"github.com/streamsim/streamsim/internal/yamlfile"
 )
 
 // namer turns the values of a recording into references, so that it pins
@@ -146,9 +147,9 @@ func (n *namer) text(text string) value.Value {
 			key = wordBefore(text[:start])
 		}
 		if name := n.reference(key, word); name != "" {
-			out.WriteString(escape(text[done:start]) + "${" + name + "}")
+			out.WriteString(yamlfile.Escape(text[done:start]) + "${" + name + "}")
 			done = at
 		}
 	}
-	return value.NewString(out.String() + escape(text[done:]))
+	return value.NewString(out.String() + yamlfile.Escape(text[done:]))
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/natefinch/atomic"
+
+	"github.com/streamsim/streamsim/internal/yamlfile"
 )
 
 // ErrNothingToSave is Save's answer before the chat has a step to keep.
@@ -59,23 +61,11 @@ func (r *Recorder) Save(path string) (variables []string, err error) {
 	if exists {
 		err = atomic.WriteFile(path, strings.NewReader(text))
 	} else {
-		err = create(path, text)
+		err = yamlfile.Create(path, text)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot save the recording: %w", err)
 	}
 	r.written[filepath.Clean(path)] = text
 	return variables, nil
-}
-
-func create(path, text string) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-	if err != nil {
-		return err
-	}
-	_, err = file.WriteString(text)
-	return errors.Join(err, file.Close())
 }

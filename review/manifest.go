@@ -90,7 +90,7 @@ func toolFaults(tools value.Value, live []event.Tool, writable bool) []string {
 func testToolFault(test value.Value, live []event.Tool) string {
 	name := nameIn(test)
 	switch {
-	case !test.Exists() || test.Kind() == value.Null:
+	case !test.Given():
 		return ""
 	case name == "":
 		return "The manifest's test_tool has no name."

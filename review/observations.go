@@ -3,12 +3,12 @@ package review
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/streamsim/streamsim/directives"
 	"github.com/streamsim/streamsim/gates"
 	"github.com/streamsim/streamsim/internal/event"
 	"github.com/streamsim/streamsim/internal/finding"
+	"github.com/streamsim/streamsim/internal/weburl"
 	"github.com/streamsim/streamsim/runtime/inspect"
 )
 
@@ -155,16 +155,12 @@ func (o *observations) describeServers() []Server {
 	servers := []Server{}
 	for _, s := range o.servers {
 		described := Server{Name: s.Name, Title: s.Title, Version: s.Version, Revision: s.Revision, Trouble: s.Trouble}
-		if isURL(s.Address) {
-			described.URL = bareURL(s.Address)
+		if weburl.Is(s.Address) {
+			described.URL = weburl.Plain(s.Address)
 		}
 		servers = append(servers, described)
 	}
 	return servers
-}
-
-func isURL(address string) bool {
-	return strings.HasPrefix(address, "http://") || strings.HasPrefix(address, "https://")
 }
 
 func (o *observations) coverage() Coverage {

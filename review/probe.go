@@ -15,6 +15,7 @@ import (
 	"github.com/streamsim/streamsim/internal/event"
 	"github.com/streamsim/streamsim/internal/finding"
 	"github.com/streamsim/streamsim/internal/secret"
+	"github.com/streamsim/streamsim/internal/weburl"
 	"github.com/streamsim/streamsim/runtime/inspect"
 	"github.com/streamsim/streamsim/runtime/wire"
 	"github.com/streamsim/streamsim/streamline"
@@ -88,7 +89,7 @@ func healthPaths(address string) []string {
 func healthy(ctx context.Context, address string, headers map[string]string) bool {
 	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	return slices.ContainsFunc(healthPaths(address), func(at string) bool {
-		request, err := http.NewRequestWithContext(ctx, http.MethodGet, bareURL(address), nil)
+		request, err := http.NewRequestWithContext(ctx, http.MethodGet, weburl.Plain(address), nil)
 		if err != nil {
 			return false
 		}
@@ -103,13 +104,4 @@ func healthy(ctx context.Context, address string, headers map[string]string) boo
 		defer response.Body.Close()
 		return response.StatusCode/100 == 2
 	})
-}
-
-// bareURL drops the parts of a URL that can hold a credential.
-func bareURL(address string) string {
-	u, err := url.Parse(address)
-	if err != nil {
-		return ""
-	}
-	return (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String()
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/streamsim/streamsim/internal/weburl"
 	"github.com/streamsim/streamsim/internal/yamlfile"
 )
 
@@ -136,8 +137,7 @@ func origin(address string) string {
 	if err != nil {
 		return ""
 	}
-	port := cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme])
-	return u.Scheme + "://" + strings.ToLower(u.Hostname()) + ":" + port
+	return weburl.Origin(u)
 }
 
 // serve adds the target's headers and client to a server, and its secrets to the line.

@@ -60,7 +60,7 @@ func question(field value.Property) string {
 	case s.Kinds().Has(value.Bool):
 		text += " (yes, no)"
 	}
-	if fallback := s.Keyword("default"); fallback.Exists() && fallback.Kind() != value.Null {
+	if fallback := s.Keyword("default"); fallback.Given() {
 		text += " [" + fallback.Text() + "]"
 	}
 	return text

@@ -47,7 +47,7 @@ func (a *app) callCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) call(cmd *cobra.Command, args []string, o *callOptions) (err error) {
+func (a *app) call(cmd *cobra.Command, args []string, o *callOptions) error {
 	target, own, err := o.server.target(cmd, args)
 	if err != nil {
 		return err
@@ -59,19 +59,14 @@ func (a *app) call(cmd *cobra.Command, args []string, o *callOptions) (err error
 	if err != nil {
 		return err
 	}
-	if err := o.server.ready(line); err != nil {
-		return err
-	}
 	report := &callReport{Tool: own[0], Findings: []finding.Finding{}}
-	options, finish, err := a.errandOptions(&o.server, also(report.add, a.callScreen(o.json)))
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, finish()) }()
-	host := runtime.New(line, options)
-	defer host.Close()
+	return a.errand(&o.server, line, also(report.add, a.callScreen(o.json)), func(host *runtime.Host) error {
+		return a.playCall(cmd.Context(), host, own, o, report)
+	})
+}
 
-	ctx := cmd.Context()
+// playCall makes the call that own names, and answers its prompts.
+func (a *app) playCall(ctx context.Context, host *runtime.Host, own []string, o *callOptions, report *callReport) error {
 	words, err := attachAll(ctx, host, o)
 	if err != nil {
 		return err
@@ -86,7 +81,7 @@ func (a *app) call(cmd *cobra.Command, args []string, o *callOptions) (err error
 		switch {
 		case step.Result == event.Gate && yes:
 			step, yes = host.Do(ctx, action.Tap{Label: action.Confirm}), false // one tap covers one call
-		case options.Interactive:
+		case a.canAsk():
 			answer = a.askOnTerminal(ctx, report.prompt, answer)
 			step = host.Do(ctx, answer)
 		default:
@@ -108,7 +103,7 @@ func (a *app) callScreen(asJSON bool) func(event.Event) {
 	stream, watched := draw.NewPrinter(a.stdout), !asJSON && isTerminal(a.stdout)
 	return func(e event.Event) {
 		_, isPrompt := e.(event.Prompted)
-		if isPrompt && !watched && isTerminal(a.stdin) && isTerminal(a.stderr) {
+		if isPrompt && !watched && a.canAsk() {
 			draw.NewPrinter(a.stderr).Event(e)
 		}
 		if note, ok := e.(event.Noted); asJSON || ok && note.Kind == event.NoteBrowser {

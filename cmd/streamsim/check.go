@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/streamsim/streamsim/internal/draw"
+	"github.com/streamsim/streamsim/internal/weburl"
 	"github.com/streamsim/streamsim/replay"
 	"github.com/streamsim/streamsim/review"
 	"github.com/streamsim/streamsim/runtime"
@@ -115,7 +116,7 @@ func (f *checkFlags) subject(cmd *cobra.Command, args []string) (line *streamlin
 	if err != nil {
 		return nil, nil, err
 	}
-	if len(paths) == 1 && target.URL == "" && isURL(paths[0]) {
+	if len(paths) == 1 && target.URL == "" && weburl.Is(paths[0]) {
 		target.URL, paths = paths[0], nil
 	}
 	if len(paths) == 0 {

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/streamsim/streamsim/internal/draw"
+	"github.com/streamsim/streamsim/internal/weburl"
 	"github.com/streamsim/streamsim/replay"
 	"github.com/streamsim/streamsim/review/scaffold"
 	"github.com/streamsim/streamsim/streamline"
@@ -58,7 +59,7 @@ func (f *serverFlags) source(cmd *cobra.Command, args []string) (*streamline.Str
 	switch named := t.File != "" || t.URL != "" || len(t.Command) > 0; {
 	case err != nil:
 		return nil, err
-	case len(own) == 1 && !named && isURL(own[0]):
+	case len(own) == 1 && !named && weburl.Is(own[0]):
 		t.URL = own[0]
 	case len(own) == 1 && !named:
 		t.File = own[0]

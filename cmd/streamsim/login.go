@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -23,12 +22,9 @@ func (a *app) loginCommand() *cobra.Command {
 			"chat and call use it, and so does run for a person with no `login`.",
 		Example: `  streamsim login --as cy
   streamsim login --url https://staging.example.com/mcp --client-id streamsim`,
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			line, err := server.streamline(cmd, args)
 			if err != nil {
-				return err
-			}
-			if err := server.ready(line); err != nil {
 				return err
 			}
 			person := server.who(line)
@@ -36,22 +32,16 @@ func (a *app) loginCommand() *cobra.Command {
 			if _, err := state.Open("").SignIn(line.Servers[0].Address(), person); err != nil {
 				return err
 			}
-			options, finish, err := a.errandOptions(&server, a.tellAside)
-			if err != nil {
-				return err
-			}
-			defer func() { err = errors.Join(err, finish()) }()
-			host := runtime.New(line, options)
-			defer host.Close()
-
-			servers, err := host.Login(cmd.Context())
-			if len(servers) > 0 {
-				a.report("Signed %s in to %s.", person, strings.Join(servers, ", "))
-			}
-			if err != nil {
-				return exitWith(exitUnreachable, cmp.Or(cmd.Context().Err(), err))
-			}
-			return nil
+			return a.errand(&server, line, a.tellAside, func(host *runtime.Host) error {
+				servers, err := host.Login(cmd.Context())
+				if len(servers) > 0 {
+					a.report("Signed %s in to %s.", person, strings.Join(servers, ", "))
+				}
+				if err != nil {
+					return exitWith(exitUnreachable, cmp.Or(cmd.Context().Err(), err))
+				}
+				return nil
+			})
 		},
 	}
 	server.add(cmd)

@@ -10,12 +10,12 @@ import (
 	"os/signal"
 	"runtime"
 	"runtime/debug"
-	"strings"
 	"syscall"
 
 	"golang.org/x/term"
 
 	"github.com/streamsim/streamsim/internal/secret"
+	"github.com/streamsim/streamsim/internal/weburl"
 	"github.com/streamsim/streamsim/runtime/signin"
 )
 
@@ -52,14 +52,10 @@ func delayFirstCollection() {
 
 // expandShorthand reads `streamsim URL` as `streamsim chat URL`.
 func expandShorthand(args []string) []string {
-	if len(args) > 0 && isURL(args[0]) {
+	if len(args) > 0 && weburl.Is(args[0]) {
 		return append([]string{"chat"}, args...)
 	}
 	return args
-}
-
-func isURL(arg string) bool {
-	return strings.HasPrefix(arg, "http://") || strings.HasPrefix(arg, "https://")
 }
 
 func version() string {
@@ -74,6 +70,9 @@ func version() string {
 
 // hasTerminal reports whether a person can be shown a question and answer it.
 func (a *app) hasTerminal() bool { return isTerminal(a.stdin) && isTerminal(a.stdout) }
+
+// canAsk is hasTerminal for a question on standard error, beside redirected output.
+func (a *app) canAsk() bool { return isTerminal(a.stdin) && isTerminal(a.stderr) }
 
 func isTerminal(stream io.Writer) bool {
 	file, ok := stream.(*os.File)

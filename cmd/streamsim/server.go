@@ -89,9 +89,6 @@ func (f *serverFlags) streamline(cmd *cobra.Command, args []string) (*streamline
 	return f.resolve(t, ".")
 }
 
-// ready returns why the person cannot sign in as the file says, or nil.
-func (f *serverFlags) ready(line *streamline.Streamline) error { return line.Ready(f.who(line)) }
-
 // hostOptions returns the options of an unattended host that stores nothing new.
 // Their Emit, if set, feeds the --wire log, and may be shared by several hosts.
 // finish completes that log.
@@ -115,7 +112,7 @@ func (a *app) hostOptions(f *serverFlags) (options runtime.Options, finish func(
 // sign-ins and retirements are stored, and a browser may open.
 func (a *app) attended(options runtime.Options) runtime.Options {
 	options.Keep = true
-	options.Interactive = isTerminal(a.stdin) && isTerminal(a.stderr)
+	options.Interactive = a.canAsk()
 	options.Browser = os.Getenv("BROWSER") != ""
 	return options
 }
@@ -127,4 +124,20 @@ func (a *app) errandOptions(f *serverFlags, emit func(event.Event)) (options run
 	options = a.attended(options)
 	options.Brief, options.Emit = true, also(options.Emit, emit)
 	return options, finish, err
+}
+
+// errand runs do on a host with errandOptions, as a person who has all that the
+// file says they sign in with, and then ends the host and the --wire log.
+func (a *app) errand(f *serverFlags, line *streamline.Streamline, emit func(event.Event), do func(*runtime.Host) error) (err error) {
+	if err := line.Ready(f.who(line)); err != nil {
+		return err
+	}
+	options, finish, err := a.errandOptions(f, emit)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, finish()) }()
+	host := runtime.New(line, options)
+	defer host.Close()
+	return do(host)
 }

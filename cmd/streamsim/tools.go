@@ -1,8 +1,6 @@
 package main
 
 import (
-	"errors"
-
 	"github.com/spf13/cobra"
 
 	"github.com/streamsim/streamsim/internal/draw"
@@ -21,33 +19,24 @@ func (a *app) toolsCommand() *cobra.Command {
 		Example: `  streamsim tools --as ana
   streamsim tools --url http://localhost:8080/mcp --json
   streamsim tools -- npx -y @modelcontextprotocol/server-filesystem .`,
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			line, err := server.streamline(cmd, args)
 			if err != nil {
 				return err
 			}
-			if err := server.ready(line); err != nil {
+			return a.errand(&server, line, a.tellAside, func(host *runtime.Host) (err error) {
+				listed, trouble := host.Tools(cmd.Context())
+				if asJSON {
+					err = a.printJSON(toolsReport(listed))
+				} else if trouble == nil || len(listed.Tools) > 0 {
+					printer := draw.NewPrinter(a.stdout)
+					printer.Print(printer.Layout.Tools(listed)...)
+				}
+				if trouble != nil {
+					return exitWith(exitUnreachable, trouble)
+				}
 				return err
-			}
-			options, finish, err := a.errandOptions(&server, a.tellAside)
-			if err != nil {
-				return err
-			}
-			defer func() { err = errors.Join(err, finish()) }()
-			host := runtime.New(line, options)
-			defer host.Close()
-
-			listed, trouble := host.Tools(cmd.Context())
-			if asJSON {
-				err = a.printJSON(toolsReport(listed))
-			} else if trouble == nil || len(listed.Tools) > 0 {
-				printer := draw.NewPrinter(a.stdout)
-				printer.Print(printer.Layout.Tools(listed)...)
-			}
-			if trouble != nil {
-				return exitWith(exitUnreachable, trouble)
-			}
-			return err
+			})
 		},
 	}
 	server.add(cmd)

@@ -98,6 +98,10 @@ func (v Value) Kind() Kind { return v.kind }
 // Exists reports whether the value is not absent.
 func (v Value) Exists() bool { return v.kind != Absent }
 
+// Given reports whether the value is neither absent nor null, which is how many
+// SDKs write a field that is not set.
+func (v Value) Given() bool { return v.kind != Absent && v.kind != Null }
+
 // IsLoose reports whether the value came from Loose and has no type yet.
 func (v Value) IsLoose() bool { return v.loose }
 

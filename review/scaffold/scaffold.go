@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/streamsim/streamsim/internal/yamlfile"
 	"github.com/streamsim/streamsim/runtime"
 	"github.com/streamsim/streamsim/streamline"
 )
@@ -88,7 +89,7 @@ func create(dir string, files []file) error {
 	var made []string
 	for _, f := range files {
 		path := filepath.Join(dir, f.name)
-		if err := createOne(path, f.text); err == nil {
+		if err := yamlfile.Create(path, f.text); err == nil {
 			made = append(made, path)
 		} else if !f.shared || !errors.Is(err, fs.ErrExist) {
 			for _, path := range made {
@@ -98,19 +99,4 @@ func create(dir string, files []file) error {
 		}
 	}
 	return nil
-}
-
-func createOne(path, text string) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	_, err = f.WriteString(text)
-	if err = errors.Join(err, f.Close()); err != nil {
-		_ = os.Remove(path)
-	}
-	return err
 }

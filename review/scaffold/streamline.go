@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/streamsim/streamsim/gates"
 	"github.com/streamsim/streamsim/internal/event"
+	"github.com/streamsim/streamsim/internal/yamlfile"
 	"github.com/streamsim/streamsim/runtime/inspect"
 	"github.com/streamsim/streamsim/streamline"
 )
@@ -61,7 +61,7 @@ func (p *page) server(s streamline.Server) {
 			words[i] = quote(p.hidden.hide(word, stem+flag))
 		}
 		p.line("    command: [%s]", strings.Join(words, ", "))
-		if cwd := relative(p.dir, s.Dir); cwd != "." {
+		if cwd := yamlfile.Relative(p.dir, s.Dir); cwd != "." {
 			p.line("    cwd: %s", literal(cwd))
 		}
 		p.pairs("env", s.Env, "")
@@ -139,20 +139,8 @@ func (p *page) policy(line *streamline.Streamline, listed []event.Tool) {
 	}
 }
 
-// relative returns a folder as the file in dir would name it. "" is the working folder.
-func relative(dir, folder string) string {
-	from, _ := filepath.Abs(dir) // with no working folder, Rel fails below
-	to, _ := filepath.Abs(folder)
-	if path, err := filepath.Rel(from, to); err == nil {
-		return filepath.ToSlash(path)
-	}
-	return to
-}
-
 // literal returns YAML for text in which ${…} is not a reference.
-func literal(text string) string { return quote(escape(text)) }
-
-func escape(text string) string { return strings.ReplaceAll(text, "${", "$${") }
+func literal(text string) string { return quote(yamlfile.Escape(text)) }
 
 // quote returns a YAML scalar that is safe within brackets too, bare where it can be.
 func quote(text string) string {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/streamsim/streamsim/internal/yamlfile"
 )
 
 // Variable is an environment variable that the streamline reads a secret from.
@@ -47,7 +49,7 @@ func (v *variables) hide(text, wanted string) string {
 			return v.reference(text, wanted)
 		}
 	}
-	return escape(text)
+	return yamlfile.Escape(text)
 }
 
 // hideSetting is hide for a header or a variable, which may be a key under any name.

@@ -46,7 +46,7 @@ func invalidRefusal(failure value.Value) string {
 			lacking = append(lacking, "error."+key)
 		}
 	}
-	if field := failure.Get("field"); field.Exists() && field.Kind() != value.String && field.Kind() != value.Null {
+	if field := failure.Get("field"); field.Given() && field.Kind() != value.String {
 		lacking = append(lacking, "error.field")
 	}
 	if lacking == nil {

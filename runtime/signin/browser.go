@@ -13,6 +13,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"github.com/streamsim/streamsim/internal/weburl"
 )
 
 const browserWait = 10 * time.Minute
@@ -38,7 +40,7 @@ func (s *Session) listen(redirect string) (*browser, error) {
 	if err != nil || u.Scheme != "http" || !loopback(u.Hostname()) {
 		return nil, s.fail(stagePage, redirect, 0, "a browser can only come back to http on this machine", "set oauth.redirectUrl to a URL like "+defaultRedirect)
 	}
-	listener, err := net.Listen("tcp", net.JoinHostPort(u.Hostname(), port(u)))
+	listener, err := net.Listen("tcp", net.JoinHostPort(u.Hostname(), weburl.Port(u)))
 	if err != nil && s.cfg.RedirectURL == "" && s.cfg.ClientID == "" {
 		if listener, err = net.Listen("tcp", "127.0.0.1:0"); err == nil {
 			u.Host = listener.Addr().String()

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
+
+	"github.com/streamsim/streamsim/internal/weburl"
 )
 
 // authority is the authorization server of a resource, as discovered.
@@ -57,12 +59,12 @@ func (s *Session) discover(ctx context.Context, c challenge) (*authority, error)
 			return a, nil
 		}
 	}
-	return nil, d.notFound("authorization server metadata", "check authorization_servers in "+plainURL(from))
+	return nil, d.notFound("authorization server metadata", "check authorization_servers in "+weburl.Plain(from))
 }
 
 // withoutResourceMetadata follows revision 2025-03-26, in which a server is its own authorization server.
 func (d *discovery) withoutResourceMetadata(ctx context.Context, c challenge) (*authority, error) {
-	root := origin(d.server)
+	root := weburl.Origin(d.server)
 	a, err := d.authority(ctx, root)
 	switch {
 	case err != nil:
@@ -79,21 +81,21 @@ func (d *discovery) withoutResourceMetadata(ctx context.Context, c challenge) (*
 			RegistrationEndpoint:  root + "/register",
 		}}
 	}
-	a.resource = plainURL(d.cfg.URL)
+	a.resource = weburl.Plain(d.cfg.URL)
 	return a, nil
 }
 
 // resource checks that the metadata speaks for this server, so that a token
 // meant for another resource is never sent to it.
 func (d *discovery) resource(named, from string) (string, error) {
-	own := plainURL(d.cfg.URL)
+	own := weburl.Plain(d.cfg.URL)
 	if named == "" {
-		d.bent("The protected resource metadata at " + plainURL(from) + " has no resource")
+		d.bent("The protected resource metadata at " + weburl.Plain(from) + " has no resource")
 		return own, nil
 	}
 	u, err := url.Parse(named)
 	if err == nil && strings.HasPrefix(d.server.Path+"/", strings.TrimSuffix(u.Path, "/")+"/") {
-		if origin(u) == origin(d.server) {
+		if weburl.Origin(u) == weburl.Origin(d.server) {
 			return named, nil
 		}
 		if samePlace(u, d.server) {
@@ -126,7 +128,7 @@ func (d *discovery) authority(ctx context.Context, issuer string) (*authority, e
 	}
 	switch methods := meta.CodeChallengeMethodsSupported; {
 	case len(methods) == 0:
-		d.bent("The metadata at " + plainURL(from) + " has no code_challenge_methods_supported; PKCE with S256 was sent anyway")
+		d.bent("The metadata at " + weburl.Plain(from) + " has no code_challenge_methods_supported; PKCE with S256 was sent anyway")
 	case !slices.Contains(methods, "S256"):
 		return nil, d.fail(stageDiscovery, from, 0, "the authorization server does not offer PKCE with S256", "turn it on, since MCP requires it")
 	}
@@ -164,7 +166,7 @@ func first[T any](ctx context.Context, d *discovery, urls []string, usable func(
 		default:
 			return doc, address
 		}
-		d.tried = append(d.tried, fmt.Sprintf("%s (%s)", d.quote(plainURL(address)), outcome))
+		d.tried = append(d.tried, fmt.Sprintf("%s (%s)", d.quote(weburl.Plain(address)), outcome))
 	}
 	return nil, ""
 }
@@ -190,7 +192,7 @@ func resourceMetadataURLs(server *url.URL, named string) []string {
 	if u, err := server.Parse(named); named != "" && err == nil {
 		urls = append(urls, u.String())
 	}
-	root := origin(server) + "/.well-known/oauth-protected-resource"
+	root := weburl.Origin(server) + "/.well-known/oauth-protected-resource"
 	return union(urls, []string{root + strings.TrimSuffix(server.EscapedPath(), "/"), root})
 }
 
@@ -200,7 +202,7 @@ func issuerMetadataURLs(issuer string) []string {
 		return nil
 	}
 	const oauth, openID = "/.well-known/oauth-authorization-server", "/.well-known/openid-configuration"
-	root, path := origin(u), strings.TrimSuffix(u.EscapedPath(), "/")
+	root, path := weburl.Origin(u), strings.TrimSuffix(u.EscapedPath(), "/")
 	// The last is in no spec, but is where a router mounted under a path puts it.
 	return union([]string{root + oauth + path, root + openID + path, root + path + openID, root + path + oauth})
 }

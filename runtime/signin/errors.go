@@ -14,6 +14,7 @@ import (
 	"unicode"
 
 	"github.com/streamsim/streamsim/internal/secret"
+	"github.com/streamsim/streamsim/internal/weburl"
 )
 
 // ErrNoSignIn means that signing in cannot help: the person has a fixed token,
@@ -60,7 +61,7 @@ func (e *Error) Error() string {
 }
 
 func (s *Session) fail(stage, address string, status int, cause, fix string) *Error {
-	return &Error{Person: s.cfg.Person, Stage: stage, URL: s.quote(plainURL(address)), Status: status, Cause: cause, Fix: fix}
+	return &Error{Person: s.cfg.Person, Stage: stage, URL: s.quote(weburl.Plain(address)), Status: status, Cause: cause, Fix: fix}
 }
 
 // unreachable is the failure of a request that got no answer.
@@ -158,7 +159,7 @@ func (s *Session) command(verb string) string {
 	switch {
 	case s.cfg.Several || s.cfg.Person != "me" && s.cfg.Person != "":
 		return command + " --as " + shellWord(s.cfg.Person)
-	case s.cfg.URL == plainURL(s.cfg.URL): // with no people there may be no streamline
+	case s.cfg.URL == weburl.Plain(s.cfg.URL): // with no people there may be no streamline
 		return command + " --url " + shellWord(s.cfg.URL)
 	}
 	return command

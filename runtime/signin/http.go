@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/streamsim/streamsim/internal/secret"
+	"github.com/streamsim/streamsim/internal/weburl"
 )
 
 const (
@@ -54,7 +55,7 @@ func (s *Session) client(redirects func(*http.Request, []*http.Request) error) *
 
 // sameOriginPost follows a redirect only if the body goes to the origin it was meant for.
 func sameOriginPost(req *http.Request, via []*http.Request) error {
-	if req.Method != http.MethodPost || origin(req.URL) != origin(via[0].URL) || len(via) >= maxRedirects {
+	if req.Method != http.MethodPost || weburl.Origin(req.URL) != weburl.Origin(via[0].URL) || len(via) >= maxRedirects {
 		return http.ErrUseLastResponse
 	}
 	return nil
@@ -73,7 +74,7 @@ func (w watched) RoundTrip(req *http.Request) (*http.Response, error) {
 		req.Header.Set("Accept", "application/json")
 	}
 	exchange := Exchange{Method: req.Method, URL: w.maskURL(req.URL.String()), RequestHeader: w.maskHeader(req.Header)}
-	if server, err := url.Parse(w.cfg.URL); err == nil && origin(server) == origin(req.URL) {
+	if server, err := url.Parse(w.cfg.URL); err == nil && weburl.Origin(server) == weburl.Origin(req.URL) {
 		for name, value := range w.cfg.Headers {
 			if req.Header.Get(name) == "" && !strings.EqualFold(name, "Authorization") {
 				req.Header.Set(name, value)

@@ -1,13 +1,14 @@
 package signin
 
 import (
-	"cmp"
 	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
 	"strings"
 	"syscall"
+
+	"github.com/streamsim/streamsim/internal/weburl"
 )
 
 // outOfReach is why a URL that a server named is not followed.
@@ -63,36 +64,9 @@ func loopback(host string) bool {
 	return strings.EqualFold(host, "localhost") || err == nil && ip.IsLoopback()
 }
 
-func port(u *url.URL) string {
-	if u.Scheme == "https" {
-		return cmp.Or(u.Port(), "443")
-	}
-	return cmp.Or(u.Port(), "80")
-}
-
-// origin returns u's scheme, host and port, spelt one way.
-func origin(u *url.URL) string {
-	host := strings.ToLower(u.Host)
-	if port(u) == port(&url.URL{Scheme: u.Scheme}) {
-		host = strings.TrimSuffix(host, ":"+port(u))
-	}
-	return u.Scheme + "://" + host
-}
-
 // samePlace reports whether two URLs have one origin, taking localhost and the
 // loopback addresses as one host.
 func samePlace(a, b *url.URL) bool {
-	return origin(a) == origin(b) ||
-		a.Scheme == b.Scheme && port(a) == port(b) && loopback(a.Hostname()) && loopback(b.Hostname())
-}
-
-// plainURL drops the parts of a URL that may hold a secret.
-func plainURL(address string) string {
-	address, _, _ = strings.Cut(address, "?")
-	address, _, _ = strings.Cut(address, "#")
-	if u, err := url.Parse(address); err == nil && u.User != nil {
-		u.User = nil
-		return u.String()
-	}
-	return address
+	return weburl.Origin(a) == weburl.Origin(b) ||
+		a.Scheme == b.Scheme && weburl.Port(a) == weburl.Port(b) && loopback(a.Hostname()) && loopback(b.Hostname())
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 
+	"github.com/streamsim/streamsim/internal/weburl"
 	"github.com/streamsim/streamsim/runtime/state"
 )
 
@@ -85,7 +86,7 @@ func (s *Session) register(ctx context.Context, a *authority, redirect string, s
 	switch {
 	case answer.status < 300 && got.ID != "":
 	case a.guessed:
-		return nil, noSignIn("%s publishes no OAuth metadata, so give the person a token in the streamline, or pass one with --header", plainURL(s.cfg.URL))
+		return nil, noSignIn("%s publishes no OAuth metadata, so give the person a token in the streamline, or pass one with --header", weburl.Plain(s.cfg.URL))
 	case len(scopes) > 0 && answer.status < 500 && bytes.Contains(bytes.ToLower(answer.body), []byte("scope")):
 		return s.register(ctx, a, redirect, nil)
 	case answer.status < 300:

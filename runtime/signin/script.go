@@ -12,6 +12,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/streamsim/streamsim/internal/weburl"
 )
 
 const maxMoves = 30
@@ -141,7 +143,7 @@ func (s *script) admit(m *move) error {
 func (a *authority) owns(u *url.URL) bool {
 	return slices.ContainsFunc([]string{a.Issuer, a.AuthorizationEndpoint}, func(own string) bool {
 		o, err := url.Parse(own)
-		return err == nil && origin(o) == origin(u)
+		return err == nil && weburl.Origin(o) == weburl.Origin(u)
 	})
 }
 
@@ -202,8 +204,8 @@ func (m *move) send(ctx context.Context, client *http.Client, from *url.URL) (*a
 	req.Header.Set("Accept-Language", "en")
 	if m.method == http.MethodPost { // CSRF checks look for both
 		req.Header.Set("Content-Type", contentType)
-		req.Header.Set("Origin", origin(from))
-		req.Header.Set("Referer", origin(from)+"/")
+		req.Header.Set("Origin", weburl.Origin(from))
+		req.Header.Set("Referer", weburl.Origin(from)+"/")
 	}
 	return fetch(client, req)
 }

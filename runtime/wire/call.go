@@ -65,7 +65,7 @@ func (s *session) firstCall(ctx context.Context, out outgoing) *Error {
 // sendCall adds the arguments itself: the SDK would copy or decode them six times.
 func (s *session) sendCall(ctx context.Context, op *operation, t template) (failure *Error) {
 	args := op.req.Args
-	if !present(args) {
+	if !args.Given() {
 		args = emptyObject
 	}
 	params := value.NewObject(

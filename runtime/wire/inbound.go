@@ -29,7 +29,7 @@ func unbatch(v value.Value) []value.Value {
 
 // isAnonymousError reports an error from a server that could not tell the id.
 func isAnonymousError(msg value.Value) bool {
-	return !present(msg.Get("id")) && msg.Get("error").Get("code").Exists()
+	return !msg.Get("id").Given() && msg.Get("error").Get("code").Exists()
 }
 
 // receive handles a request or notification, and reports whether msg was one.
@@ -47,7 +47,7 @@ func (s *session) receive(msg value.Value, on *operation) bool {
 		s.streamOpened()
 	case method == methodCancelled:
 		s.withdraw(params.Get("requestId"))
-	case !present(id):
+	case !id.Given():
 	case method == "elicitation/create":
 		s.elicit(id, params, on)
 	case method == "ping":

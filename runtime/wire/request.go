@@ -2,7 +2,6 @@ package wire
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"io"
 	"net/http"
@@ -11,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/streamsim/streamsim/internal/value"
+	"github.com/streamsim/streamsim/internal/weburl"
 )
 
 type request struct {
@@ -157,21 +157,13 @@ func redirect(resp *http.Response) *url.URL {
 	if from.Scheme == "https" && to.Scheme == "http" && strings.EqualFold(from.Host, to.Host) {
 		to.Scheme = from.Scheme // an app behind a TLS proxy believes that it serves http
 	}
-	if origin(from) != origin(to) {
+	if weburl.Origin(from) != weburl.Origin(to) {
 		return nil
 	}
 	return to
 }
 
-func origin(u *url.URL) string {
-	port := "80"
-	if u.Scheme == "https" {
-		port = "443"
-	}
-	return u.Scheme + "://" + strings.ToLower(u.Hostname()) + ":" + cmp.Or(u.Port(), port)
-}
-
 // shown returns a URL without the parts that may hold a secret.
 func shown(u *url.URL) string {
-	return excerpt((&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String())
+	return excerpt(weburl.Plain(u.String()))
 }

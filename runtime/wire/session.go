@@ -192,7 +192,7 @@ func (s *session) check(method string, reply value.Value) (failure *Error) {
 		s.bent(`A reply lacks "jsonrpc": "2.0"`, "")
 	}
 	switch object := reply.Get("error"); {
-	case present(object):
+	case object.Given():
 		failure = s.cfg.rpcError(method, object)
 	case reply.Get("result").Kind() != value.Object:
 		failure = s.cfg.fail(Garbled, "answered %s with no result object%s; check its log", method, aside(reply.String()))
@@ -264,5 +264,3 @@ func message(id value.Value, method string, params value.Value) value.Value {
 		value.Member{Key: "params", Value: params},
 	)
 }
-
-func present(v value.Value) bool { return v.Exists() && v.Kind() != value.Null }

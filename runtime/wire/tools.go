@@ -18,7 +18,7 @@ type listing struct {
 }
 
 func (s *session) listTools(op *operation) ([]value.Value, error) {
-	if !present(s.capabilities.Get("tools")) {
+	if !s.capabilities.Get("tools").Given() {
 		return nil, nil
 	}
 	op.listing = listing{}
@@ -89,7 +89,7 @@ func (s *session) keep(l *listing, tool value.Value) bool {
 // next returns the cursor to follow, if there is one.
 func (s *session) next(l *listing, cursor value.Value) value.Value {
 	switch text := cursor.Text(); {
-	case !present(cursor) || text == "":
+	case !cursor.Given() || text == "":
 	case l.cursors[text]:
 		s.bent("The result of tools/list repeats a cursor, so the list ends there", text)
 	default:
